@@ -1,0 +1,1 @@
+"""One compiled, table-driven tick for all games, behind `Game` and `State`."""

@@ -1,0 +1,1 @@
+"""What each sprite class does on its update: one kernel for each `rule` in `vgdl.classes`."""

@@ -1,0 +1,141 @@
+"""Running the timed, edge and pair effects of one tick."""
+
+from hyperheur.engine.binding import run_effect
+from hyperheur.engine.effects.killing import is_shielded
+from hyperheur.engine.grid import is_at_edge, relink
+from hyperheur.engine.jit import inlined, kernel, lowest_bit
+from hyperheur.engine.layout import BY_AVATAR, BY_SHOT, NONE, Interaction, Rule, Rules, Sprite, World
+from hyperheur.engine.movement import overlap
+from hyperheur.engine.partners import gather_partners, mark_touched_pieces, partner, probe_ground
+from hyperheur.engine.pool import bit, oldest, release_slot, sprite_of, timer_in, younger
+from hyperheur.engine.timers import queue_timer
+
+
+@kernel
+def _apply(rules: Rules, world: World, rule: Rule, a: Sprite, b: Sprite) -> None:
+    place = (a.x, a.y, a.w, a.h)
+    payments = run_effect(rule.code, rules, world, rule, a, b)
+    # A timed line pays whether or not the effect's condition held.
+    world.score += rule.score_change * (1 if rule.timed else payments)
+    if (a.x, a.y, a.w, a.h) != place:
+        relink(rules, world, a)
+
+
+@inlined
+def run_timers(rules: Rules, world: World) -> None:
+    while world.timers != NONE and timer_in(world, world.timers).due <= world.tick:
+        slot = world.timers
+        timer = timer_in(world, slot)
+        number, subject, world.timers = timer.rule, timer.subject, timer.next
+        release_slot(world, slot)
+        rule = rules.rules[number]
+        if subject == NONE:
+            _apply(rules, world, rule, rules.work.nobody, rules.work.nobody)
+        else:
+            family = rules.kinds[subject].family
+            for index in range(family.start, family.stop):
+                handle, first_new_id = oldest(rules, world, rules.listed[index]), world.next_id
+                while handle != NONE and sprite_of(rules, world, handle).id < first_new_id:
+                    sprite = sprite_of(rules, world, handle)
+                    if not sprite.dead and not sprite.doomed:
+                        _apply(rules, world, rule, sprite, rules.work.nobody)
+                    handle = younger(rules, world, sprite)
+        if rule.repeating:
+            queue_timer(world, world.tick + rule.timer, number, subject)
+
+
+@inlined
+def run_edges(rules: Rules, world: World) -> None:
+    for number in range(rules.edge_count):
+        edge = rules.edges[number]
+        if not edge.first_mask & rules.work.at_edge:
+            continue
+        family = rules.kinds[edge.first].family
+        for index in range(family.start, family.stop):
+            group = world.groups[rules.listed[index]]
+            handle, size = group.head, group.count
+            # As in Java, a group that grows while it is scanned is abandoned.
+            while handle != NONE and group.count == size:
+                sprite = world.sprites[handle]
+                if is_at_edge(rules, sprite) and not sprite.dead and not sprite.doomed:
+                    _apply(rules, world, rules.rules[edge.rule], sprite, rules.work.nobody)
+                handle = sprite.next
+
+
+@inlined
+def run_pairs(rules: Rules, world: World) -> None:
+    number = 0
+    while True:
+        # Effects mark more pairs as they move and make sprites, so the mask is read afresh each time.
+        ahead = rules.work.pending >> (number & 63)
+        number = number + lowest_bit(ahead) if ahead else (number | 63) + 1
+        if number >= rules.pair_count:
+            return
+        if ahead:
+            pair = rules.pairs[number]
+            shields = rules.work.shield_count
+            if not shields or not is_shielded(rules, pair.first, pair.second, rules.rules[pair.rule].code):
+                _run_pair(rules, world, pair)
+            number += 1
+
+
+@inlined
+def _run_pair(rules: Rules, world: World, pair: Interaction) -> None:
+    first_new_id = world.next_id
+    family = rules.kinds[pair.first].family
+    for index in range(family.start, family.stop):
+        sprite_type = rules.listed[index]
+        if rules.kinds[sprite_type].last_piece:
+            _collide_terrain(rules, world, pair, sprite_type, first_new_id)
+        handle = world.groups[sprite_type].head
+        while handle != NONE and world.sprites[handle].id < first_new_id:
+            a = world.sprites[handle]
+            count = gather_partners(rules, world, pair, a, first_new_id)
+            if count:
+                _meet(rules, world, rules.rules[pair.rule], a, count)
+            handle = a.next
+
+
+@inlined
+def _collide_terrain(rules: Rules, world: World, pair: Interaction, sprite_type: int, first_new_id: int) -> None:
+    """Terrain is plentiful, so its pieces are found from the second family's side."""
+    work, kind = rules.work, rules.kinds[sprite_type]
+    words = range(kind.first_piece >> 6, (kind.last_piece + 63) >> 6)
+    for word in words:
+        work.touched[word] = rules.stacked[word] if pair.scans_terrain else 0
+    mark_touched_pieces(rules, world, pair, sprite_type)
+    for word in words:
+        ahead = -1
+        while work.touched[word] & world.standing[word] & ahead:
+            place = lowest_bit(work.touched[word] & world.standing[word] & ahead)
+            ahead = ~(bit(place) | (bit(place) - 1))
+            a, shoves = rules.terrain[64 * word + place], work.shoves
+            count = gather_partners(rules, world, pair, a, first_new_id)
+            if count:
+                _meet(rules, world, rules.rules[pair.rule], a, count)
+            if work.shoves != shoves:
+                mark_touched_pieces(rules, world, pair, sprite_type)
+
+
+@kernel
+def _meet(rules: Rules, world: World, rule: Rule, a: Sprite, count: int) -> None:
+    rules.work.partner_count = count
+    for index in range(count):
+        b = partner(rules, world, index)
+        if not rule.in_batch:
+            if rules.kinds[a.type].feels_ground:
+                probe_ground(rules, a, b)
+            if a.doomed or not overlap(a, b):
+                continue
+        if index == 0 or not rule.in_batch:
+            _apply(rules, world, rule, a, b)
+        _note_contact(rules, world, a, b)
+
+
+@inlined
+def _note_contact(rules: Rules, world: World, a: Sprite, b: Sprite) -> None:
+    """What is kept of GVGAI's event history: which types the avatar and its shots have met."""
+    if rules.kinds[a.type].is_avatar or a.from_avatar:
+        world.groups[b.type].touched |= BY_SHOT if a.from_avatar else BY_AVATAR
+    elif rules.kinds[b.type].is_avatar or b.from_avatar:
+        world.groups[a.type].touched |= BY_SHOT if b.from_avatar else BY_AVATAR

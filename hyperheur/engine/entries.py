@@ -1,0 +1,80 @@
+"""What `Game` and `State` call. A state is held packed, and unpacked into the game's scratch world for each call."""
+
+from typing import Annotated, Any
+
+import numba
+import numpy as np
+
+from hyperheur.engine.copying import pack_world, unpack_world
+from hyperheur.engine.grid import link_terrain
+from hyperheur.engine.java_random import reseed
+from hyperheur.engine.jit import Entry, call_at
+from hyperheur.engine.layout import MAX_HANDLES, MAX_RULES, MAX_TYPES, NONE, TERRAIN, Rules, World, record
+from hyperheur.engine.lifetime import create, enrol, has_rival
+from hyperheur.engine.pool import bit, held, list_group, sprite_of
+from hyperheur.engine.timers import queue_timer
+from hyperheur.vgdl.limits import MAX_INTERACTIONS
+
+SPRITE_ROW = np.dtype([("type", "i4"), ("x", "i4"), ("y", "i4")])
+LISTING = record(
+    count="i8",
+    timer_count="i8",
+    rows=(SPRITE_ROW, MAX_HANDLES),
+    timers=("i4", (max(MAX_INTERACTIONS, MAX_RULES), 3)),
+    amounts=("i4", MAX_TYPES),
+)
+Listing = Annotated[Any, numba.from_dtype(LISTING)]
+
+
+@Entry
+def load_level(rules: Rules, world: World, packed: World, listing: Listing) -> int:
+    """Make the listed sprites and timers in a zeroed world; returns its packed size."""
+    world.avatar = world.free_slot = world.timers = NONE
+    for sprite_type in range(rules.type_count):
+        world.groups[sprite_type].head = world.groups[sprite_type].tail = NONE
+    for index in range(listing.count):
+        row = listing.rows[index]
+        kind = rules.kinds[row.type]
+        if not kind.last_piece:
+            handle = create(rules, world, row.type, row.x, row.y)
+            if kind.is_avatar:
+                world.avatar = handle
+        elif not has_rival(rules, world, row.type):
+            number = kind.first_piece + world.groups[row.type].count
+            enrol(rules, world, rules.terrain[number], TERRAIN + number, row.type, row.x, row.y)
+            world.standing[number >> 6] |= bit(number)
+            if kind.interests:
+                link_terrain(rules, rules.terrain[number])
+    for index in range(listing.timer_count):
+        queue_timer(world, listing.timers[index, 0], listing.timers[index, 1], listing.timers[index, 2])
+    return pack_world(rules, packed, world)
+
+
+@Entry
+def advance_packed(tick: int, rules: Rules, world: World, packed: World, source: World, action: int) -> int:
+    """Returns the new packed size, or minus the fault."""
+    unpack_world(rules, world, source)
+    call_at(tick, rules, world, action)
+    return -int(world.fault) if world.fault else pack_world(rules, packed, world)
+
+
+@Entry
+def reseed_packed(rules: Rules, world: World, packed: World, source: World, seed: int) -> int:
+    unpack_world(rules, world, source)
+    reseed(world, seed)
+    return pack_world(rules, packed, world)
+
+
+@Entry
+def list_packed(rules: Rules, world: World, source: World, listing: Listing) -> None:
+    """List the sprites in play, by type and then by age, and what the avatar holds."""
+    unpack_world(rules, world, source)
+    listing.count = 0
+    for sprite_type in range(rules.type_count):
+        listing.amounts[sprite_type] = held(rules, world, world.sprites[world.avatar], sprite_type)
+        for index in range(list_group(rules, world, sprite_type, 0)):
+            sprite = sprite_of(rules, world, rules.work.found[index])
+            if not sprite.dead:
+                row = listing.rows[listing.count]
+                row.type, row.x, row.y = sprite_type, sprite.x, sprite.y
+                listing.count += 1

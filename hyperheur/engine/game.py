@@ -1,0 +1,210 @@
+"""`Game` and `State`: the engine as Python sees it."""
+
+import ctypes
+import operator
+import struct
+import threading
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Literal, cast
+
+import numpy as np
+
+from hyperheur.engine import layout
+from hyperheur.engine.entries import LISTING, advance_packed, list_packed, load_level, reseed_packed
+from hyperheur.engine.jit import Block
+from hyperheur.engine.tables import TableBuilder
+from hyperheur.engine.tick import tick
+from hyperheur.errors import HyperheurError
+from hyperheur.vgdl.actions import Action
+from hyperheur.vgdl.game import parse_game
+from hyperheur.vgdl.level import parse_level
+from hyperheur.vgdl.library import Location, find_game, find_level, read_source
+from hyperheur.vgdl.source import Source, VGDLError
+
+Outcome = Literal["win", "loss"]
+
+_OUTCOMES: tuple[Outcome | None, ...] = (None, "win", "loss")
+_ACTION_NUMBERS = {action: int(action) for action in Action}
+_FAULTS = {
+    layout.POOL_FULL: f"the game has outgrown the limit of {layout.MAX_SLOTS:,} moving sprites and timers",
+    layout.GRID_FULL: f"the game's sprites have outgrown the limit of {layout.MAX_LINKS:,} cells covered in one tick",
+}
+
+
+def fault_error(fault: int) -> HyperheurError:
+    return HyperheurError(_FAULTS[fault])
+
+
+def _header_field(name: str) -> struct.Struct:
+    """Reads one field of a packed world, which starts as an unpacked one does."""
+    dtype, offset = cast(Any, layout.WORLD.fields)[name]
+    return struct.Struct(f"={offset}x{dtype.char}")
+
+
+_TICK, _SCORE, _OUTCOME, _ACTION = map(_header_field, ("tick", "score", "outcome", "action"))
+
+
+@dataclass(frozen=True)
+class Avatar:
+    """The player's sprite; positions are in pixels."""
+
+    type: int
+    x: int
+    y: int
+    orientation: tuple[float, float]
+    speed: float
+    health: int
+    max_health: int
+    alive: bool
+    resources: dict[int, int]  # by type number; what it has none of is left out
+
+
+class Game:
+    """One game on one level."""
+
+    def __init__(self, game_source: Source, level_source: Source) -> None:
+        self.sources = (game_source, level_source)
+        self.description = parse_game(game_source)
+        level = parse_level(level_source, self.description)
+        self.columns, self.rows, self.block_size = level.columns, level.rows, level.block_size
+        self.type_names = tuple(sprite_type.name for sprite_type in self.description.types)
+        self.warnings = (*self.description.warnings, *level.warnings)
+
+        self.rules = Block(layout.RULES)
+        self._world, self._packed, self._listing = Block(layout.WORLD), Block(layout.WORLD), Block(LISTING)
+        self._addresses = (self.rules.address, self._world.address, self._packed.address)
+        self._lock = threading.Lock()  # held from a call until its result has been read from the scratch blocks
+        self._tick, self._advance = tick.address, advance_packed.call
+
+        tables = TableBuilder(self.rules.record, self.description, level)
+        tables.build()
+        self._initial = self._load(level.placements, tables.timers())
+
+    def start(self, seed: int = 0) -> "State":
+        """The level as loaded. The same seed plays as it does in Java."""
+        state = State(self, self._initial)
+        state.reseed(seed)
+        return state
+
+    def _load(self, placements: list[tuple[int, int, int]], timers: list[tuple[int, int, int]]) -> bytes:
+        listing = self._listing.record
+        listing["count"], listing["timer_count"] = len(placements), len(timers)
+        listing["rows"][: len(placements)] = [(n, x * self.block_size, y * self.block_size) for n, x, y in placements]
+        listing["timers"][: len(timers)] = np.reshape(timers, (-1, 3))
+        size = load_level.call(*self._addresses, self._listing.address)
+        if self._world.record["avatar"] == layout.NONE:
+            raise VGDLError(f"{self.sources[1].name}: the level has no avatar, because a singleton rule refuses it")
+        return ctypes.string_at(self._packed.address, size)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restore_game, self.sources
+
+    def __repr__(self) -> str:
+        return f"<Game {self.sources[0].name} on {self.sources[1].name}>"
+
+
+def load_game(game: Location, level: int | Location = 0, *, games: Location | None = None) -> Game:
+    """Load a game by path or name, with a level by path or number."""
+    path = find_game(game, games)
+    source = read_source(path)
+    parse_game(source)  # A fault in the game is the cause to name, even if the level is missing too.
+    return Game(source, read_source(find_level(path, level)))
+
+
+@lru_cache(maxsize=8)
+def _restore_game(game_source: Source, level_source: Source) -> Game:
+    """Many pickled states of one game share one set of tables."""
+    return Game(game_source, level_source)
+
+
+class State:
+    """A game in progress. `packed` is never changed in place, so copies share it."""
+
+    __slots__ = ("game", "packed")
+
+    def __init__(self, game: Game, packed: bytes) -> None:
+        self.game, self.packed = game, packed
+
+    def copy(self) -> "State":
+        """An independent twin, with the same generator."""
+        return State(self.game, self.packed)
+
+    def advance(self, action: Action | int) -> None:
+        """Play one tick. An action that the avatar lacks counts as NIL, and a finished game stays as it is."""
+        number = _ACTION_NUMBERS.get(cast(Action, action))
+        if number is None:
+            raise ValueError(f"{action!r} is not an Action")
+        game = self.game
+        rules, world, packed = game._addresses
+        with game._lock:
+            size = game._advance(game._tick, rules, world, packed, self.packed, number)
+            if size < 0:
+                raise fault_error(-size)
+            self.packed = ctypes.string_at(packed, size)
+
+    def reseed(self, seed: int) -> None:
+        """Restart the game's generator, as `new java.util.Random(seed)` would."""
+        game = self.game
+        with game._lock:
+            size = reseed_packed.call(*game._addresses, self.packed, operator.index(seed) % (1 << 48))
+            self.packed = ctypes.string_at(game._packed.address, size)
+
+    @property
+    def tick(self) -> int:
+        """How many actions have been taken."""
+        return cast(int, _TICK.unpack_from(self.packed)[0])
+
+    @property
+    def score(self) -> float:
+        return cast(float, _SCORE.unpack_from(self.packed)[0])
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return _OUTCOMES[cast(int, _OUTCOME.unpack_from(self.packed)[0])]
+
+    @property
+    def last_action(self) -> Action:
+        """The last action as the game took it."""
+        return Action(_ACTION.unpack_from(self.packed)[0])
+
+    @property
+    def avatar(self) -> Avatar:
+        game = self.game
+        with game._lock:
+            amounts = self._list()["amounts"][: len(game.type_names)].tolist()
+            sprite = game._world.record["sprites"][game._world.record["avatar"]]
+            return Avatar(
+                int(sprite["type"]),
+                int(sprite["x"]),
+                int(sprite["y"]),
+                (float(sprite["facing_x"]), float(sprite["facing_y"])),
+                float(sprite["speed"]),
+                int(sprite["health"]),
+                int(sprite["max_health"]),
+                not sprite["dead"],
+                {number: amount for number, amount in enumerate(amounts) if amount},
+            )
+
+    @property
+    def actions(self) -> tuple[Action, ...]:
+        """The avatar's actions, then NIL; none once the game is over."""
+        declared = self.game.description.types[self.avatar.type].sprite_class
+        return (*declared.actions, Action.NIL) if declared and declared.actions is not None and not self.outcome else ()
+
+    def sprites(self) -> np.recarray[Any, np.dtype[np.record]]:
+        """"type", "x" and "y" of every sprite in play, hidden ones included, by type and then by age."""
+        with self.game._lock:
+            listing = self._list()
+            return cast(Any, listing["rows"][: listing["count"]].copy().view(np.recarray))  # type: ignore[no-any-return]
+
+    def _list(self) -> Any:
+        game = self.game
+        list_packed.call(game.rules.address, game._world.address, self.packed, game._listing.address)
+        return game._listing.record
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return State, (self.game, self.packed)
+
+    def __repr__(self) -> str:
+        return f"<State at tick {self.tick}, score {self.score:g}, {self.outcome or 'playing'}>"

@@ -1,0 +1,251 @@
+"""The two records that every kernel takes: `Rules` (one game on one level) and `World` (what changes in play).
+
+A sprite is known by its handle. Handles below TERRAIN are slots of the world's pool. The others are pieces of terrain:
+level sprites that nothing can move or change, which live in the rules and cost the world one bit each.
+A mask has bit (n & 63) set for each member n, so with more than 64 members it may say yes in error, but never no.
+"""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any
+
+import numba
+import numpy as np
+
+from hyperheur.vgdl.classes import CLASSES
+from hyperheur.vgdl.effects import EFFECTS, TERMINATIONS
+from hyperheur.vgdl.keys import Form, Key
+from hyperheur.vgdl.limits import (
+    MAX_CELLS,
+    MAX_INTERACTIONS,
+    MAX_LEVEL_SPRITES,
+    MAX_LISTED_NAMES,
+    MAX_RESOURCES,
+    MAX_RULES,
+    MAX_SIDE,
+    MAX_TERMINATIONS,
+    MAX_TYPES,
+)
+
+NONE = -1
+MAX_SLOTS = TERRAIN = 1 << 17
+MAX_PIECES = MAX_LEVEL_SPRITES + 64 * MAX_TYPES  # each type's pieces start a new word of bits
+MAX_HANDLES = MAX_SLOTS + MAX_PIECES
+MAX_GRID_CELLS = MAX_CELLS + 4 * MAX_SIDE + 4
+MAX_LINKS = 1 << 21
+MAX_LISTED = 3 * MAX_TYPES * MAX_TYPES + (MAX_RULES + 4 * MAX_TYPES) * MAX_LISTED_NAMES
+MAX_ROUTE_BYTES = 1 << 24
+LAST_TICK = 2000
+
+PLAYING, WIN, LOSS = range(3)
+NO_FAULT, POOL_FULL, GRID_FULL = range(3)
+AVATAR, RESOURCE, PORTAL, NPC, IMMOVABLE, FROM_AVATAR, MOVABLE = range(7)  # GVGAI's categories
+BY_AVATAR, BY_SHOT = 1, 2
+
+
+def record(**fields: Any) -> np.dtype[np.void]:
+    return np.dtype(list(fields.items()), align=True)
+
+
+def field_name(name: str, form: Form | None = None) -> str:
+    """The snake_case name of a key, effect or termination; a list of sprites gets a field of its own."""
+    return re.sub("(?<!^)(?=[A-Z])", "_", name).lower() + ("_list" if form in (Form.SPRITES, Form.RESOURCES) else "")
+
+
+SPAN = record(start="i4", stop="i4")  # a stretch of `rules.listed`
+VECTOR = record(x="f8", y="f8")
+_FIELD_TYPES = {
+    Form.INTEGER: "i4",
+    Form.REAL: "f8",
+    Form.FLAG: "?",
+    Form.PHYSICS: "?",
+    Form.DIRECTION: VECTOR,
+    Form.SPRITE: "i4",
+    Form.RESOURCE: "i4",
+    Form.SPRITES: SPAN,
+    Form.RESOURCES: SPAN,
+}
+
+
+def _declared_fields(key_sets: Iterable[Mapping[str, Key]]) -> dict[str, Any]:
+    """A field for every declared key; one that is whole here and real there is stored as real."""
+    fields: dict[str, Any] = {}
+    for keys in key_sets:
+        for name, key in keys.items():
+            if key.form in _FIELD_TYPES and fields.get(field_name(name, key.form)) != "f8":
+                fields[field_name(name, key.form)] = _FIELD_TYPES[key.form]
+    return fields
+
+
+SPRITE = record(
+    next="i4",  # the next younger sprite of the type
+    type="i4",
+    x="i4",
+    y="i4",
+    last_x="i4",
+    last_y="i4",
+    w="i2",
+    h="i2",
+    last_w="i2",
+    last_h="i2",
+    handle="i4",
+    id="i4",
+    lastmove="i4",
+    doomed="?",  # on the kill list
+    dead="?",  # an avatar that was killed; it stays in its group
+    fresh="?",  # has made no passive movement yet
+    oriented="?",
+    facing_x="f8",
+    facing_y="f8",
+    speed="f8",
+    rotation="f8",
+    health="i4",
+    max_health="i4",
+    time_to_live="i4",
+    age="i4",
+    tally="i4",  # spawns made, repeats of a random move, a car's gear, or the side that a wizard faces
+    since="i4",  # the tick of a spawner's first update or of a wizard's last cast
+    spawn_type="i4",
+    purse="i4",  # slot of the resources that it holds
+    memory="i4",  # slot of a PURSUIT or of its own missile list
+    heading="i4",  # the last random direction
+    from_avatar="?",
+    on_ground="?",
+    floating="?",
+    spare=("u1", 5),
+)
+# Pool slots also hold these, so that a world has only one part that grows.
+TIMER = record(next="i4", due="i4", rule="i4", subject="i4")
+NUMBERS = record(items=("i4", max(MAX_RESOURCES, MAX_LISTED_NAMES)))
+PURSUIT = record(target="i4", x="i4", y="i4", w="i4", h="i4", known="?", known_x="i4", known_y="i4")
+VANISHED = -2  # a pursuit's target that is now only a rectangle
+
+GROUP = record(head="i4", tail="i4", count="i4", dead="i4", razed="i4", made="?", touched="u1")
+WORLD = record(
+    random="i8",
+    spare_random="i8",  # for what Java leaves unseeded
+    score="f8",
+    unpaid="i8",  # one bit for each collecting rule
+    tick="i4",
+    outcome="i4",
+    fault="i4",
+    avatar="i4",
+    action="i4",
+    last_success="i4",  # the last action that moved or turned the avatar, or made a sprite
+    next_id="i4",
+    total="i4",
+    used_slots="i4",
+    free_slot="i4",
+    timers="i4",
+    counters_stopped="i4",
+    groups=(GROUP, MAX_TYPES),
+    standing=("i8", MAX_PIECES // 64 + 1),
+    sprites=(SPRITE, MAX_SLOTS),
+)
+
+KIND = record(
+    behaviour="i4",
+    category="i4",
+    first_piece="i4",
+    last_piece="i4",  # exclusive
+    family=SPAN,
+    rivals=SPAN,
+    interests="i8",  # mask of the types that it meets in some pair
+    actions="i4",  # bit n stands for action n
+    purse_index="i4",
+    resource_limit="i4",
+    can_be_made="?",
+    is_avatar="?",
+    feels_ground="?",
+    is_pursued="?",
+    pursues="?",
+    picks_missiles="?",
+    gives_resource="?",
+    **_declared_fields(declared.keys for declared in CLASSES.values()),
+    prototype=SPRITE,
+)
+RULE = record(
+    code="i4",
+    timed="?",
+    bit="i4",  # its own, if it remembers
+    named_code="i4",  # the effect that ftype names
+    delayed="i4",
+    **_declared_fields(declared.keys for declared in (*EFFECTS.values(), *TERMINATIONS.values())),
+)
+INTERACTION = record(first="i4", second="i4", rule="i4", second_mask="i8", first_mask="i8", scans_terrain="?")
+SHIELD = record(type="i4", against="i4", code="i4")
+
+# A cell heads a chain of links: this tick's pool sprites, then its terrain.
+CELL = record(epoch="i8", mask="i8", terrain_mask="i8", head="i4", terrain_head="i4")
+LINK = record(handle="i4", type="i4", next="i4")
+PULL = record(epoch="i8", rules="i8")
+
+# Scratch space that has no meaning between ticks.
+WORK = record(
+    epoch="i8",  # counts grid builds
+    pending="i8",  # mask of the pairs that may have a collision
+    at_edge="i8",  # mask of types
+    doomed_types="i8",
+    kills="i4",
+    doomed_piece_count="i4",
+    link_count="i4",
+    shield_count="i4",
+    partner_count="i4",
+    shoves="i4",  # counts moves of sprites other than a
+    grid_ready="?",
+    nobody=SPRITE,  # stands in for a missing a or b
+    box=SPRITE,
+    shields=(SHIELD, MAX_TYPES * MAX_RULES),
+    doomed_pieces=("i4", MAX_PIECES),
+    partners=("i8", MAX_HANDLES),
+    touched=("i8", MAX_PIECES // 64 + 1),
+    found=("i4", 2 * MAX_HANDLES),
+    options=("i1", 8 * MAX_HANDLES),
+    pulls=(PULL, MAX_SLOTS),
+    route_owners=("i4", MAX_CELLS),  # start cell + 1 of each cached row
+    routes=("i1", MAX_ROUTE_BYTES),
+    route_costs=("i4", MAX_CELLS),
+    frontier=("i4", MAX_CELLS),
+)
+
+RULES = record(
+    block="i8",
+    per_block="i8",  # 2**40 / block, rounded up
+    columns="i8",
+    rows="i8",
+    type_count="i8",
+    standing_words="i8",
+    sprite_cap="i8",
+    update_count="i8",
+    edge_count="i8",
+    pair_count="i8",
+    termination_count="i8",
+    terrain_links="i8",
+    always_pending="i8",
+    work=WORK,
+    update_order=("i4", MAX_TYPES),
+    kinds=(KIND, MAX_TYPES),
+    rules=(RULE, MAX_RULES),
+    terminations=(RULE, MAX_TERMINATIONS),
+    edges=(INTERACTION, MAX_INTERACTIONS),
+    pairs=(INTERACTION, MAX_INTERACTIONS),
+    pairs_between=("i8", (64, 64)),  # for two bits of a type mask, the mask of pairs
+    ranks=("i2", (MAX_TYPES, MAX_TYPES)),  # a type's place in another's family, or NONE
+    listed=("i4", MAX_LISTED),
+    obstacles=("u1", MAX_CELLS),
+    stacked=("i8", MAX_PIECES // 64 + 1),  # the pieces that share a cell with other terrain that collides
+    cells=(CELL, MAX_GRID_CELLS),
+    links=(LINK, MAX_LINKS),
+    terrain=(SPRITE, MAX_PIECES),
+)
+
+Rules = Annotated[Any, numba.from_dtype(RULES)]
+World = Annotated[Any, numba.from_dtype(WORLD)]
+Sprite = Annotated[Any, numba.from_dtype(SPRITE)]
+Kind = Annotated[Any, numba.from_dtype(KIND)]
+Rule = Annotated[Any, numba.from_dtype(RULE)]
+Interaction = Annotated[Any, numba.from_dtype(INTERACTION)]
+Span = Annotated[Any, numba.from_dtype(SPAN)]
+Timer = Annotated[Any, numba.from_dtype(TIMER)]
+Numbers = Annotated[Any, numba.from_dtype(NUMBERS)]
+Pursuit = Annotated[Any, numba.from_dtype(PURSUIT)]

@@ -1,0 +1,148 @@
+"""Steps, and passive and active movement under grid and continuous physics."""
+
+import math
+
+import numpy as np
+
+from hyperheur.engine.jit import inlined, kernel, trunc
+from hyperheur.engine.layout import Kind, Rules, Sprite
+
+UP, LEFT, DOWN, RIGHT = range(4)
+NO_DIRECTION = -1
+_WATER_GRAVITY = 0.2
+
+
+@inlined
+def vector_of(direction: int) -> tuple[float, float]:
+    return float(int(direction == RIGHT) - int(direction == LEFT)), float(int(direction == DOWN) - int(direction == UP))
+
+
+@inlined
+def length(x: float, y: float) -> float:
+    return math.sqrt(x * x + y * y)
+
+
+@inlined
+def unit(x: float, y: float) -> tuple[float, float]:
+    size = length(x, y)
+    return (x / size, y / size) if size != 0 else (0.0, 0.0)
+
+
+@inlined
+def travel(sprite: Sprite) -> tuple[float, float]:
+    """The direction in which a sprite has moved since its update began."""
+    return unit(sprite.x - sprite.last_x, sprite.y - sprite.last_y)
+
+
+@inlined
+def gravity_of(kind: Kind, sprite: Sprite) -> float:
+    return _WATER_GRAVITY if sprite.floating else float(kind.gravity)
+
+
+@inlined
+def overlap(a: Sprite, b: Sprite) -> bool:
+    has_area = min(a.w, a.h) > 0 and min(b.w, b.h) > 0
+    return bool((a.x < b.x + b.w) & (b.x < a.x + a.w) & (a.y < b.y + b.h) & (b.y < a.y + a.h) & has_area)
+
+
+@inlined
+def has_cleared_last_place(sprite: Sprite) -> bool:
+    return bool(
+        sprite.x >= sprite.last_x + sprite.last_w
+        or sprite.last_x >= sprite.x + sprite.w
+        or sprite.y >= sprite.last_y + sprite.last_h
+        or sprite.last_y >= sprite.y + sprite.h
+    )
+
+
+@inlined
+def prepare(sprite: Sprite) -> None:
+    sprite.last_x, sprite.last_y, sprite.last_w, sprite.last_h = sprite.x, sprite.y, sprite.w, sprite.h
+    sprite.lastmove += 1
+
+
+@inlined
+def put_back(sprite: Sprite) -> None:
+    sprite.x, sprite.y, sprite.w, sprite.h = sprite.last_x, sprite.last_y, sprite.last_w, sprite.last_h
+
+
+@inlined
+def take_place_of(sprite: Sprite, other: Sprite) -> None:
+    sprite.x, sprite.y, sprite.w, sprite.h = other.x, other.y, other.w, other.h
+
+
+@inlined
+def step(kind: Kind, sprite: Sprite, dx: float, dy: float, pixels: int) -> None:
+    if sprite.lastmove < kind.cooldown or (dx == 0 and dy == 0):
+        return
+    if pixels == 0:
+        pixels = trunc(sprite.speed)
+    if pixels != 0:
+        sprite.x += trunc(dx * pixels)
+        sprite.y += trunc(dy * pixels)
+        sprite.lastmove = 0
+
+
+@inlined
+def move_passively(rules: Rules, kind: Kind, sprite: Sprite) -> None:
+    if kind.is_static or kind.only_active:
+        return
+    if sprite.fresh:
+        sprite.fresh = False
+    elif sprite.speed == 0:
+        return
+    elif kind.physicstype:
+        _coast(kind, sprite)
+    elif sprite.oriented:
+        speed = 1.0 if sprite.speed == -1 else sprite.speed
+        step(kind, sprite, sprite.facing_x, sprite.facing_y, trunc(speed * rules.block))
+
+
+@kernel
+def _coast(kind: Kind, sprite: Sprite) -> None:
+    step(kind, sprite, sprite.facing_x, sprite.facing_y, trunc(sprite.speed))
+    gravity = gravity_of(kind, sprite)
+    if gravity > 0 and kind.mass > 0 and not sprite.on_ground:
+        _accelerate(kind, sprite, 0.0, gravity * kind.mass, 0.0)
+    sprite.speed *= 1 - kind.friction
+
+
+@kernel
+def move_actively(rules: Rules, kind: Kind, sprite: Sprite, dx: float, dy: float, speed: float) -> None:
+    if kind.physicstype:
+        _accelerate(kind, sprite, dx, dy, speed)
+    elif kind.stationary or (dx == 0 and dy == 0):
+        return
+    elif kind.rotate_in_place and sprite.oriented and (dx != sprite.facing_x or dy != sprite.facing_y):
+        sprite.facing_x, sprite.facing_y = dx, dy
+    else:
+        if speed == 0:
+            speed = sprite.speed if sprite.speed > 0 else 1.0
+        step(kind, sprite, dx, dy, trunc(speed * rules.block))
+
+
+@kernel
+def _accelerate(kind: Kind, sprite: Sprite, dx: float, dy: float, speed: float) -> None:
+    if speed == 0 or speed == -1:
+        speed = sprite.speed
+    mass = np.float64(np.float32(kind.mass))
+    vx, vy = dx / mass + sprite.facing_x * speed, dy / mass + sprite.facing_y * speed
+    sprite.facing_x, sprite.facing_y = unit(vx, vy)
+    sprite.speed = length(vx, vy)
+    if kind.max_speed != -1:
+        sprite.speed = min(sprite.speed, kind.max_speed)
+
+
+@inlined
+def walk(rules: Rules, kind: Kind, sprite: Sprite, direction: int) -> None:
+    """Active movement at the sprite's own speed."""
+    dx, dy = vector_of(direction)
+    move_actively(rules, kind, sprite, dx, dy, sprite.speed)
+
+
+@kernel
+def jump(rules: Rules, kind: Kind, sprite: Sprite) -> None:
+    sprite.facing_y = 0.0
+    move_actively(rules, kind, sprite, 0.0, -kind.jump_strength, sprite.speed)
+    sprite.lastmove = kind.cooldown
+    step(kind, sprite, 0.0, -1.0, 5)

@@ -1,0 +1,88 @@
+"""Looking up, in Java's order, the sprites that one sprite overlaps."""
+
+from hyperheur.engine.grid import cell_span, first_link
+from hyperheur.engine.jit import inlined, kernel
+from hyperheur.engine.layout import NONE, TERRAIN, Interaction, Rules, Sprite, World
+from hyperheur.engine.movement import overlap
+from hyperheur.engine.pool import bit, is_standing, sprite_of
+
+# A partner sorts by its type's place in the family, then by age; the low bits carry its handle.
+_HANDLE_BITS, _ID_BITS = 20, 32
+_PROBE_DEPTH = 3
+
+
+@inlined
+def partner(rules: Rules, world: World, index: int) -> Sprite:
+    return sprite_of(rules, world, rules.work.partners[index] & ((1 << _HANDLE_BITS) - 1))
+
+
+@inlined
+def probe_ground(rules: Rules, a: Sprite, b: Sprite) -> None:
+    """Java's overlap test has this side effect on sprites that walk."""
+    y = a.y + _PROBE_DEPTH
+    below = a.x < b.x + b.w and b.x < a.x + a.w and y < b.y + b.h and b.y < y + a.h
+    if below and rules.kinds[b.type].solid and b.last_y > a.last_y + a.h // 2 and a.y > a.last_y:
+        a.on_ground = True
+
+
+@kernel
+def _insert_partner(rules: Rules, count: int, key: int) -> int:
+    partners = rules.work.partners
+    place = count
+    while place and partners[place - 1] > key:
+        place -= 1
+    if place and partners[place - 1] == key:
+        return count
+    for index in range(count, place, -1):
+        partners[index] = partners[index - 1]
+    partners[place] = key
+    return count + 1
+
+
+@inlined
+def gather_partners(rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_id: int) -> int:
+    """Fill `work.partners` with the sprites of the pair's second family that overlap a; returns how many."""
+    feels_ground = rules.kinds[a.type].feels_ground
+    left, right, row, bottom = cell_span(rules, a, _PROBE_DEPTH if feels_ground else 0)
+    count, column = 0, left
+    while True:
+        number = first_link(rules, column, row, pair.second_mask)
+        while number != NONE:
+            link = rules.links[number]
+            rank, handle, number = rules.ranks[pair.second, link.type], link.handle, link.next
+            if rank == NONE or handle == a.handle or (handle >= TERRAIN and not is_standing(world, handle - TERRAIN)):
+                continue
+            b = sprite_of(rules, world, handle)
+            if b.id >= first_new_id:
+                continue
+            if feels_ground:
+                probe_ground(rules, a, b)
+            if overlap(a, b):
+                count = _insert_partner(rules, count, (((rank << _ID_BITS) | b.id) << _HANDLE_BITS) | handle)
+        if column < right:
+            column += 1
+        elif row < bottom:
+            column, row = left, row + 1
+        else:
+            return count
+
+
+@kernel
+def mark_touched_pieces(rules: Rules, world: World, pair: Interaction, sprite_type: int) -> None:
+    """Set, in `work.touched`, the bits of this type's terrain that shares a cell with a pool sprite of the second family."""
+    family = rules.kinds[pair.second].family
+    for index in range(family.start, family.stop):
+        handle = world.groups[rules.listed[index]].head
+        while handle != NONE:
+            b = world.sprites[handle]
+            left, right, top, bottom = cell_span(rules, b, 0)
+            for row in range(top, bottom + 1):
+                for column in range(left, right + 1):
+                    cell = rules.cells[row * (rules.columns + 2) + column]
+                    number = cell.terrain_head if cell.terrain_mask & bit(sprite_type) else NONE
+                    while number != NONE:
+                        link = rules.links[number]
+                        if link.type == sprite_type:
+                            rules.work.touched[(link.handle - TERRAIN) >> 6] |= bit(link.handle - TERRAIN)
+                        number = link.next
+            handle = b.next

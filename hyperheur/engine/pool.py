@@ -1,0 +1,161 @@
+"""Finding sprites by handle and by type, and lending out the world's slots."""
+
+from hyperheur.engine.jit import address_of, copy_bytes, inlined, kernel, lowest_bit, record_at
+from hyperheur.engine.layout import (
+    MAX_SLOTS,
+    NONE,
+    NUMBERS,
+    POOL_FULL,
+    SPRITE,
+    TERRAIN,
+    Numbers,
+    Pursuit,
+    Rules,
+    Sprite,
+    Timer,
+    World,
+)
+
+_timer_at, _numbers_at, _pursuit_at = record_at(Timer), record_at(Numbers), record_at(Pursuit)
+_SPRITE_SIZE = SPRITE.itemsize
+_NUMBER_COUNT = NUMBERS["items"].shape[0]
+
+
+@inlined
+def bit(number: int) -> int:
+    return 1 << (number & 63)
+
+
+@inlined
+def sprite_of(rules: Rules, world: World, handle: int) -> Sprite:
+    return rules.terrain[handle - TERRAIN] if handle >= TERRAIN else world.sprites[handle]
+
+
+@inlined
+def is_standing(world: World, piece: int) -> bool:
+    return bool(world.standing[piece >> 6] & bit(piece))
+
+
+@kernel
+def _first_from_piece(rules: Rules, world: World, sprite_type: int, piece: int) -> int:
+    while piece < rules.kinds[sprite_type].last_piece:
+        word = world.standing[piece >> 6] >> (piece & 63)
+        if word:
+            return int(TERRAIN + piece + lowest_bit(word))
+        piece = (piece | 63) + 1
+    return int(world.groups[sprite_type].head)
+
+
+@inlined
+def oldest(rules: Rules, world: World, sprite_type: int) -> int:
+    """The handle that starts a group, or NONE. Terrain is older than any pool sprite of its type."""
+    return _first_from_piece(rules, world, sprite_type, rules.kinds[sprite_type].first_piece)
+
+
+@inlined
+def younger(rules: Rules, world: World, sprite: Sprite) -> int:
+    """The next handle in the sprite's group, or NONE."""
+    if sprite.handle < TERRAIN:
+        return int(sprite.next)
+    return _first_from_piece(rules, world, sprite.type, sprite.handle - TERRAIN + 1)
+
+
+@kernel
+def list_group(rules: Rules, world: World, sprite_type: int, count: int) -> int:
+    """Append a group's handles to the first `count` of `work.found`; returns the new count."""
+    handle = oldest(rules, world, sprite_type)
+    while handle != NONE:
+        rules.work.found[count] = handle
+        count += 1
+        handle = younger(rules, world, sprite_of(rules, world, handle))
+    return count
+
+
+@kernel
+def list_family(rules: Rules, world: World, sprite_type: int, count: int) -> int:
+    family = rules.kinds[sprite_type].family
+    for index in range(family.start, family.stop):
+        if world.groups[rules.listed[index]].count:
+            count = list_group(rules, world, rules.listed[index], count)
+    return count
+
+
+@inlined
+def family_count(rules: Rules, world: World, sprite_type: int, live_only: bool) -> int:
+    """Sprites on the kill list always count; dead avatars do unless `live_only`."""
+    family = rules.kinds[sprite_type].family
+    count = 0
+    for index in range(family.start, family.stop):
+        group = world.groups[rules.listed[index]]
+        count += group.count - (group.dead if live_only else 0)
+    return count
+
+
+@kernel
+def variety(rules: Rules, world: World, sprite_type: int) -> int:
+    """How many types of a family have sprites."""
+    family = rules.kinds[sprite_type].family
+    count = 0
+    for index in range(family.start, family.stop):
+        member = rules.listed[index]
+        count += world.groups[member].count > 0 and family_count(rules, world, member, True) > 0
+    return count
+
+
+@inlined
+def take_slot(world: World) -> int:
+    """A free slot, or NONE after noting the fault."""
+    slot = int(world.free_slot)
+    if slot != NONE:
+        world.free_slot = world.sprites[slot].next
+    elif world.used_slots < MAX_SLOTS:
+        slot = world.used_slots
+        world.used_slots += 1
+    else:
+        world.fault = POOL_FULL
+    return slot
+
+
+@inlined
+def release_slot(world: World, slot: int) -> None:
+    if slot != NONE:
+        world.sprites[slot].next = world.free_slot
+        world.free_slot = slot
+
+
+@inlined
+def copy_sprite(target: Sprite, source: Sprite) -> None:
+    copy_bytes(address_of(target), address_of(source), _SPRITE_SIZE)
+
+
+@inlined
+def timer_in(world: World, slot: int) -> Timer:
+    return _timer_at(address_of(world.sprites[slot]))
+
+
+@inlined
+def numbers_in(world: World, slot: int) -> Numbers:
+    return _numbers_at(address_of(world.sprites[slot]))
+
+
+@inlined
+def pursuit_in(world: World, slot: int) -> Pursuit:
+    return _pursuit_at(address_of(world.sprites[slot]))
+
+
+@inlined
+def held(rules: Rules, world: World, sprite: Sprite, resource: int) -> int:
+    if sprite.purse == NONE or rules.kinds[resource].purse_index == NONE:
+        return 0
+    return int(numbers_in(world, sprite.purse).items[rules.kinds[resource].purse_index])
+
+
+@kernel
+def set_held(rules: Rules, world: World, sprite: Sprite, resource: int, amount: int) -> None:
+    if sprite.purse == NONE:
+        sprite.purse = take_slot(world)
+        if sprite.purse == NONE:
+            return
+        for index in range(_NUMBER_COUNT):
+            numbers_in(world, sprite.purse).items[index] = 0
+    numbers_in(world, sprite.purse).items[rules.kinds[resource].purse_index] = amount

@@ -1,0 +1,226 @@
+"""A description and a level turned into the tables of a `Rules` record."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from functools import reduce
+from itertools import product
+from operator import or_
+from typing import Any
+
+from hyperheur.engine import layout
+from hyperheur.engine.binding import AVATAR_CODES, EFFECT_CODES, NPC_CODES, TERMINATION_CODES
+from hyperheur.engine.layout import NONE, field_name
+from hyperheur.vgdl.description import GameDescription, Level, Rule, SpriteType
+from hyperheur.vgdl.effects import TIMER_KEYS, Trait
+from hyperheur.vgdl.keys import STILL, Form, Key
+
+_JAVA_SPRITE_CAP = 10_000
+_PURSUING_RULES = ("path_alt_chaser", "random_path_alt_chaser")
+_CATEGORY_FLAGS = {
+    "is_resource": layout.RESOURCE,
+    "portal": layout.PORTAL,
+    "is_npc": layout.NPC,
+    "is_static": layout.IMMOVABLE,
+}
+
+
+def category_of(sprite_type: SpriteType) -> int:
+    if sprite_type.sprite_class and sprite_type.sprite_class.is_avatar:
+        return layout.AVATAR
+    return next((category for flag, category in _CATEGORY_FLAGS.items() if sprite_type.values[flag]), layout.MOVABLE)
+
+
+def _mask(numbers: Iterable[int]) -> int:
+    unsigned = reduce(or_, (1 << (number & 63) for number in numbers), 0)
+    return unsigned - (unsigned >> 63 << 64)
+
+
+class TableBuilder:
+    """Fills a zeroed `Rules` record, but for the terrain and its links, which come with the level's sprites."""
+
+    def __init__(self, rules: Any, game: GameDescription, level: Level) -> None:
+        self._rules, self._game, self._level = rules, game, level
+        self._listed = 0
+        self._rule_numbers = {rule: number for number, rule in enumerate(game.rules)}
+        self._pairs = [(first, second, rule) for first, second, rule in game.pairs if self._runs(rule)]
+        self._terrain = self._terrain_types()
+
+    def build(self) -> None:
+        self._fill_level()
+        resources = self._game.resources()
+        for number, sprite_type in enumerate(self._game.types):
+            self._fill_kind(number, sprite_type, resources)
+        self._fill_rules()
+        self._fill_edges()
+        self._fill_pairs()
+        self._number_pieces()
+
+    def timers(self) -> list[tuple[int, int, int]]:
+        """Due tick, rule and subject of each TIME line. The value of nextExecution is never read, only its presence."""
+        return [
+            (NONE if rule.values["nextExecution"] == -1 else rule.values["timer"], self._rule_numbers[rule], subject)
+            for subject, rule in self._game.timed
+            if self._runs(rule, lacking=Trait.USES_B)
+        ]
+
+    @staticmethod
+    def _runs(rule: Rule, lacking: Trait = Trait.NONE) -> bool:
+        traits = rule.declaration.traits
+        switched_off = rule.values["inBatch"] and Trait.BATCH not in traits
+        return rule.values["enabled"] and not switched_off and not traits & lacking
+
+    def _family(self, number: int) -> tuple[int, ...]:
+        return self._game.types[number].family
+
+    def _terrain_types(self) -> set[int]:
+        """The types whose sprites nothing can move or change."""
+        changed: set[int] = set()
+        for first, second, rule in [*self._pairs, *((subject, subject, rule) for subject, rule in self._game.timed)]:
+            traits = rule.declaration.traits
+            changed.update(self._family(first) if Trait.CHANGES_A in traits else ())
+            changed.update(self._family(second) if Trait.CHANGES_B in traits else ())
+        for rule in self._game.rules:
+            if Trait.CHANGES_STYPE in rule.declaration.traits and rule.values["stype"] != NONE:
+                changed.update(self._family(rule.values["stype"]))
+        return {number for number, sprite_type in enumerate(self._game.types) if _is_inert(sprite_type)} - changed
+
+    def _list(self, numbers: Iterable[int]) -> tuple[int, int]:
+        items = list(numbers)
+        start, self._listed = self._listed, self._listed + len(items)
+        self._rules["listed"][start : self._listed] = items
+        return start, self._listed
+
+    def _store(self, record: Any, keys: Mapping[str, Key], values: Mapping[str, Any]) -> None:
+        for name, key in keys.items():
+            if name in values and key.form != Form.TEXT:
+                is_list = key.form in (Form.SPRITES, Form.RESOURCES)
+                record[field_name(name, key.form)] = self._list(values[name]) if is_list else values[name]
+
+    def _fill_level(self) -> None:
+        rules, level, game = self._rules, self._level, self._game
+        rules["block"], rules["per_block"] = level.block_size, -(-(1 << 40) // level.block_size)
+        rules["columns"], rules["rows"] = level.columns, level.rows
+        rules["type_count"], rules["update_count"] = len(game.types), len(game.sprite_order)
+        rules["update_order"][: len(game.sprite_order)] = game.sprite_order[::-1]
+        # A level that Java would cut short gets the usual room on top of its own sprites.
+        placed = len(level.placements)
+        rules["sprite_cap"] = _JAVA_SPRITE_CAP + (placed if placed > _JAVA_SPRITE_CAP + 1 else 0)
+        rules["cells"]["terrain_head"][: (level.columns + 2) * (level.rows + 2)] = NONE
+        nobody = rules["work"]["nobody"]
+        nobody["handle"] = nobody["purse"] = NONE
+        nobody["dead"] = True
+        blocking = {number for number in game.obstacles if not game.types[number].values["hidden"]}
+        cells = [row * level.columns + column for number, column, row in level.placements if number in blocking]
+        rules["obstacles"][cells] = True
+
+    def _fill_kind(self, number: int, sprite_type: SpriteType, resources: list[int]) -> None:
+        kind, declared, values = self._rules["kinds"][number], sprite_type.sprite_class, sprite_type.values
+        kind["family"], kind["rivals"] = self._list(sprite_type.family), self._list(sprite_type.rivals)
+        self._rules["ranks"][number] = NONE
+        self._rules["ranks"][number, sprite_type.family] = range(len(sprite_type.family))
+        kind["purse_index"] = resources.index(number) if number in resources else NONE
+        kind["category"], kind["stype"] = category_of(sprite_type), NONE
+        if declared is None:
+            return
+        self._store(kind, declared.keys, values)
+        kind["can_be_made"] = all(name in sprite_type.settings for name, key in declared.keys.items() if key.required)
+        kind["behaviour"] = (AVATAR_CODES if declared.is_avatar else NPC_CODES)[declared.rule]
+        kind["cooldown"] = max(values["cooldown"], 1)
+        kind["actions"] = _mask(declared.actions or ())
+        kind["is_avatar"], kind["feels_ground"] = declared.is_avatar, declared.feels_ground
+        kind["gives_resource"], kind["picks_missiles"] = "resource_name" in values, "stypeMissile" in values
+        kind["resource_limit"] = values["limit"] if declared.name == "Resource" else 0
+        kind["pursues"] = declared.rule in _PURSUING_RULES
+        for prey in values["stype1"] if kind["pursues"] else ():
+            self._rules["kinds"]["is_pursued"][list(self._family(prey))] = True
+        self._fill_prototype(kind["prototype"], number, values, kind["stype"])
+
+    def _fill_prototype(self, sprite: Any, number: int, values: Mapping[str, Any], spawn_type: int) -> None:
+        sprite["type"], sprite["spawn_type"], sprite["fresh"] = number, spawn_type, True
+        sprite["next"] = sprite["purse"] = sprite["memory"] = sprite["heading"] = NONE
+        sprite["w"] = sprite["last_w"] = int(self._level.block_size * values["wMult"])
+        sprite["h"] = sprite["last_h"] = int(self._level.block_size * values["hMult"])
+        sprite["facing_x"], sprite["facing_y"] = values["orientation"]
+        sprite["oriented"] = values["is_oriented"] or values["orientation"] != STILL
+        sprite["max_health"] = values["maxHealthPoints"] or values["healthPoints"]
+        sprite["health"] = min(values["healthPoints"], sprite["max_health"])
+        for name in ("speed", "rotation", "timeToLive", "on_ground"):
+            sprite[field_name(name)] = values[name]
+
+    def _fill_rules(self) -> None:
+        remembering = 0
+        for rule, number in self._rule_numbers.items():
+            record, declaration = self._rules["rules"][number], rule.declaration
+            self._store(record, {**declaration.keys, **TIMER_KEYS}, rule.values)
+            record["code"], record["timed"] = EFFECT_CODES[declaration.name], rule.timed
+            record["named_code"] = EFFECT_CODES.get(rule.values.get("ftype", ""), NONE)
+            runs_later = rule.delayed and self._runs(rule.delayed, lacking=Trait.USES_A | Trait.USES_B)
+            record["delayed"] = self._rule_numbers[rule.delayed] if rule.delayed and runs_later else NONE
+            if not rule.values["applyScore"] and Trait.CONDITIONAL not in declaration.traits:
+                record["score_change"] = record["score_change_if_killed"] = 0
+            if Trait.REMEMBERS in declaration.traits:
+                record["bit"], remembering = remembering, remembering + 1
+        self._rules["termination_count"] = len(self._game.terminations)
+        for record, rule in zip(self._rules["terminations"], self._game.terminations, strict=False):
+            self._store(record, rule.declaration.keys, rule.values)
+            record["code"] = TERMINATION_CODES[rule.declaration.name]
+
+    def _fill_interaction(self, record: Any, first: int, second: int, rule: Rule) -> None:
+        record["first"], record["second"], record["rule"] = first, second, self._rule_numbers[rule]
+        record["first_mask"], record["second_mask"] = _mask(self._family(first)), _mask(self._family(second))
+
+    def _fill_edges(self) -> None:
+        edges = [(subject, rule) for subject, rule in self._game.edges if self._runs(rule, lacking=Trait.USES_B)]
+        self._rules["edge_count"] = len(edges)
+        for record, (subject, rule) in zip(self._rules["edges"], edges, strict=False):
+            self._fill_interaction(record, subject, subject, rule)
+
+    def _fill_pairs(self) -> None:
+        rules = self._rules
+        rules["pair_count"] = len(self._pairs)
+        numbers_by_names = defaultdict(list)
+        for number, (first, second, rule) in enumerate(self._pairs):
+            self._fill_interaction(rules["pairs"][number], first, second, rule)
+            numbers_by_names[first, second].append(number)
+
+        stacked = self._stacked_types()
+        for (first, second), numbers in numbers_by_names.items():
+            firsts, seconds = list(self._family(first)), list(self._family(second))
+            for own, others in ((firsts, seconds), (seconds, firsts)):
+                rules["kinds"]["interests"][own] |= _mask(others)
+                rules["pairs_between"][[[n & 63] for n in own], [n & 63 for n in others]] |= _mask(numbers)
+            scans_terrain = any(a in firsts and b in seconds for a, b in stacked)
+            rules["pairs"]["scans_terrain"][numbers] = scans_terrain
+            # Neither terrain on terrain nor ground just below a walker shows in the grid.
+            if scans_terrain or rules["kinds"]["feels_ground"][firsts].any():
+                rules["always_pending"] |= _mask(numbers)
+
+    def _stacked_types(self) -> set[tuple[int, int]]:
+        """The pairs of terrain types that share a cell somewhere."""
+        by_cell = defaultdict(list)
+        for number, column, row in self._level.placements:
+            if number in self._terrain:
+                by_cell[column, row].append(number)
+        stacks = [Counter(stack) for stack in {tuple(stack) for stack in by_cell.values()}]
+        return {(a, b) for stack in stacks for a, b in product(stack, stack) if a != b or stack[a] > 1}
+
+    def _number_pieces(self) -> None:
+        counts = Counter(number for number, _, _ in self._level.placements if number in self._terrain)
+        words = 0
+        for number, count in sorted(counts.items()):
+            kind = self._rules["kinds"][number]
+            kind["first_piece"], kind["last_piece"] = 64 * words, 64 * words + count
+            words += (count + 63) // 64
+        self._rules["standing_words"] = words
+
+
+def _is_inert(sprite_type: SpriteType) -> bool:
+    """Whether its update does nothing, and it fills exactly one cell."""
+    values = sprite_type.values
+    return (
+        sprite_type.sprite_class is not None
+        and sprite_type.sprite_class.rule == "drift"
+        and (values["is_static"] or values["speed"] == 0)
+        and values["timeToLive"] < 0
+        and values["wMult"] == values["hMult"] == 1
+    )

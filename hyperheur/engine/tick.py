@@ -1,0 +1,70 @@
+"""One tick of any game."""
+
+from hyperheur.engine.behaviours.avatars import NIL, USE
+from hyperheur.engine.binding import termination_holds, update_avatar, update_npc
+from hyperheur.engine.collisions import run_edges, run_pairs, run_timers
+from hyperheur.engine.grid import build_grid
+from hyperheur.engine.jit import Entry, inlined
+from hyperheur.engine.layout import LAST_TICK, LOSS, NONE, PLAYING, WIN, Rules, World
+from hyperheur.engine.lifetime import clean_up
+from hyperheur.engine.movement import prepare
+
+
+@Entry
+def tick(rules: Rules, world: World, action: int) -> None:
+    """Other entries call this by address; a direct call would compile the whole engine into each."""
+    if world.outcome != PLAYING:
+        return
+    avatar = world.sprites[world.avatar]
+    kind = rules.kinds[avatar.type]
+    world.action = action if kind.actions >> action & 1 and not avatar.dead else NIL
+    stance, first_new_id = (avatar.x, avatar.y, avatar.facing_x, avatar.facing_y), world.next_id
+    if not avatar.dead:
+        prepare(avatar)
+        update_avatar(kind.behaviour, rules, world, kind, avatar)
+    has_shot = world.next_id != first_new_id
+    _update_npcs(rules, world)
+
+    build_grid(rules, world)
+    run_timers(rules, world)
+    if rules.work.at_edge:
+        run_edges(rules, world)
+    run_pairs(rules, world)
+    rules.work.grid_ready, rules.work.shield_count = False, 0
+
+    has_moved = (avatar.x, avatar.y, avatar.facing_x, avatar.facing_y) != stance
+    if has_shot if world.action == USE else has_moved and world.action != NIL:
+        world.last_success = world.action
+    if rules.work.kills:
+        clean_up(rules, world)
+    _judge(rules, world)
+    world.tick += 1
+
+
+@inlined
+def _update_npcs(rules: Rules, world: World) -> None:
+    for place in range(rules.update_count):
+        group = world.groups[rules.update_order[place]]
+        kind = rules.kinds[rules.update_order[place]]
+        if group.head == NONE or kind.is_avatar:
+            continue
+        # A sprite made by one of its own type waits for the next tick.
+        handle, last = group.head, group.tail
+        while True:
+            sprite = world.sprites[handle]
+            prepare(sprite)
+            update_npc(kind.behaviour, rules, world, kind, sprite)
+            if handle == last:
+                break
+            handle = sprite.next
+
+
+@inlined
+def _judge(rules: Rules, world: World) -> None:
+    for number in range(rules.termination_count):
+        rule = rules.terminations[number]
+        if termination_holds(rule.code, rules, world, rule):
+            world.outcome = WIN if (world.score != 0 if rule.count_score else rule.win) else LOSS
+            return
+    if world.tick >= LAST_TICK:
+        world.outcome = LOSS

@@ -1,0 +1,16 @@
+"""Limits on a game's size. Each is checked when a game loads, and the engine's arrays are sized by them."""
+
+MAX_TYPES = 256
+MAX_NESTING = 32
+MAX_RULES = 2048
+MAX_INTERACTIONS = 8192
+MAX_REMEMBERING_RULES = 63
+MAX_TERMINATIONS = 64
+MAX_RESOURCES = 32
+MAX_LISTED_NAMES = 32
+MAX_NUMBER = 2**31 - 1
+MAX_BLOCK_SIZE = 1000
+MAX_SIZE_FACTOR = 32
+MAX_SIDE = 1000
+MAX_CELLS = 40_000
+MAX_LEVEL_SPRITES = 100_000
