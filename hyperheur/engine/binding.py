@@ -7,7 +7,7 @@ from typing import Any
 from hyperheur.engine import terminations
 from hyperheur.engine.behaviours import avatars, npcs, simple
 from hyperheur.engine.effects import bouncing, creating, killing, moving
-from hyperheur.engine.jit import switch
+from hyperheur.engine.intrinsics import switch
 from hyperheur.engine.layout import field_name
 from hyperheur.vgdl.classes import CLASSES
 from hyperheur.vgdl.effects import EFFECTS, TERMINATIONS

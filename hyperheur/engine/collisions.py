@@ -3,7 +3,8 @@
 from hyperheur.engine.binding import run_effect
 from hyperheur.engine.effects.killing import is_shielded
 from hyperheur.engine.grid import is_at_edge, relink
-from hyperheur.engine.jit import inlined, kernel, lowest_bit
+from hyperheur.engine.intrinsics import lowest_bit
+from hyperheur.engine.jit import inlined, kernel
 from hyperheur.engine.layout import BY_AVATAR, BY_SHOT, NONE, Interaction, Rule, Rules, Sprite, World
 from hyperheur.engine.movement import overlap
 from hyperheur.engine.partners import gather_partners, mark_touched_pieces, partner, probe_ground

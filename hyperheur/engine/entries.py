@@ -8,7 +8,8 @@ import numpy as np
 from hyperheur.engine.copying import pack_world, unpack_world
 from hyperheur.engine.grid import link_terrain
 from hyperheur.engine.java_random import reseed
-from hyperheur.engine.jit import Entry, call_at
+from hyperheur.engine.intrinsics import call_at
+from hyperheur.engine.jit import Entry
 from hyperheur.engine.layout import MAX_HANDLES, MAX_RULES, MAX_TYPES, NONE, TERRAIN, Rules, World, record
 from hyperheur.engine.lifetime import create, enrol, has_rival
 from hyperheur.engine.pool import bit, held, list_group, sprite_of
@@ -78,3 +79,8 @@ def list_packed(rules: Rules, world: World, source: World, listing: Listing) -> 
                 row = listing.rows[listing.count]
                 row.type, row.x, row.y = sprite_type, sprite.x, sprite.y
                 listing.count += 1
+
+
+@Entry
+def unpack(rules: Rules, world: World, source: World) -> None:
+    unpack_world(rules, world, source)

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from hyperheur.engine.jit import inlined, kernel, trunc
+from hyperheur.engine.intrinsics import trunc
+from hyperheur.engine.jit import inlined, kernel
 from hyperheur.engine.layout import Kind, Rules, Sprite
 
 UP, LEFT, DOWN, RIGHT = range(4)

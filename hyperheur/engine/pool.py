@@ -1,6 +1,7 @@
 """Finding sprites by handle and by type, and lending out the world's slots."""
 
-from hyperheur.engine.jit import address_of, copy_bytes, inlined, kernel, lowest_bit, record_at
+from hyperheur.engine.intrinsics import address_of, copy_bytes, lowest_bit, record_at
+from hyperheur.engine.jit import inlined, kernel
 from hyperheur.engine.layout import (
     MAX_SLOTS,
     NONE,
@@ -159,3 +160,9 @@ def set_held(rules: Rules, world: World, sprite: Sprite, resource: int, amount: 
         for index in range(_NUMBER_COUNT):
             numbers_in(world, sprite.purse).items[index] = 0
     numbers_in(world, sprite.purse).items[rules.kinds[resource].purse_index] = amount
+
+
+@inlined
+def legal_actions(rules: Rules, world: World) -> int:
+    """Bit n stands for action n; NIL is always among them."""
+    return int(rules.kinds[world.sprites[world.avatar].type].actions) | 1

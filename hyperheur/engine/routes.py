@@ -1,6 +1,7 @@
 """The paths that path chasers follow. Java's search breaks ties as its binary heap does, so this one has that heap."""
 
-from hyperheur.engine.jit import inlined, kernel, trunc
+from hyperheur.engine.intrinsics import trunc
+from hyperheur.engine.jit import inlined, kernel
 from hyperheur.engine.layout import MAX_ROUTE_BYTES, NONE, Rules
 from hyperheur.engine.movement import DOWN, LEFT, NO_DIRECTION, RIGHT, UP, vector_of
 

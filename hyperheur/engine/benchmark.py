@@ -1,0 +1,104 @@
+"""Steps per CPU second, defined as the Java probe's `speed` job defines them."""
+
+import random
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import numba
+
+from hyperheur.engine.copying import copy_world, world_at
+from hyperheur.engine.entries import unpack
+from hyperheur.engine.game import Game, State
+from hyperheur.engine.intrinsics import call_at
+from hyperheur.engine.java_random import random_member, reseed, scramble
+from hyperheur.engine.jit import Block, Entry
+from hyperheur.engine.layout import PLAYING, WORLD, Rules, World, record
+from hyperheur.engine.pool import legal_actions
+from hyperheur.engine.tick import tick
+from hyperheur.vgdl.actions import Action
+
+SCRIPT_LENGTH, ROOT_INTERVAL, ROLLOUT_DEPTH = 200, 20, 14
+
+_ROOTS = record(count="i8", noise="i8", addresses=("i8", SCRIPT_LENGTH // ROOT_INTERVAL))
+Roots = Annotated[Any, numba.from_dtype(_ROOTS)]
+
+
+@dataclass(frozen=True)
+class Speed:
+    actions: str  # what led to the root states
+    rollout: int  # one copy, then up to 14 random steps
+    expand: int  # one copy and one step
+    python: int  # `state.copy()` and `state.advance()`, called from Python
+
+
+def measure_speed(game: Game, seed: int, seconds: float = 0.2) -> Speed:
+    script, roots = _wander(game, seed)
+    worlds = [Block(WORLD) for _ in roots]
+    table, scratch = Block(_ROOTS), Block(WORLD)
+    table.record["count"] = len(roots)
+    for index, (root, world) in enumerate(zip(roots, worlds, strict=True)):
+        unpack.call(game.rules.address, world.address, root.packed)
+        table.record["addresses"][index] = world.address
+
+    def compiled(depth: int) -> Callable[[], int]:
+        run, arguments = _roll_out.call, (tick.address, game.rules.address, scratch.address, table.address)
+        return lambda: int(run(*arguments, depth, 200 // depth))
+
+    moves = [(root, action) for root in roots for action in root.actions]
+
+    def from_python() -> int:
+        for root, action in moves:
+            root.copy().advance(action)
+        return len(moves)
+
+    rates = [_rate(batch, seconds) for batch in (compiled(ROLLOUT_DEPTH), compiled(1), from_python)]
+    return Speed("".join(action.letter for action in script), *rates)
+
+
+def _wander(game: Game, seed: int) -> tuple[list[Action], list[State]]:
+    """Random actions, each held for a while and not fatal at once if that can be helped; and every 20th state."""
+    generator, state = random.Random(seed), game.start(seed)
+    script: list[Action] = []
+    roots = []
+    while not state.outcome and len(script) < SCRIPT_LENGTH:
+        if len(script) % ROOT_INTERVAL == 0:
+            roots.append(state.copy())
+        choices = generator.sample(state.actions, len(state.actions))
+        if script and script[-1] in choices and generator.randrange(3):
+            choices.insert(0, script[-1])
+        script.append(next((action for action in choices if _survives(state, action)), choices[0]))
+        state.advance(script[-1])
+    return script, roots
+
+
+def _survives(state: State, action: Action) -> bool:
+    twin = state.copy()
+    twin.advance(action)
+    return twin.outcome is None
+
+
+def _rate(batch: Callable[[], int], seconds: float) -> int:
+    batch()
+    start, steps = time.thread_time(), 0
+    while (spent := time.thread_time() - start) < seconds:
+        steps += batch()
+    return round(steps / spent)
+
+
+@Entry
+def _roll_out(tick: int, rules: Rules, world: World, roots: Roots, depth: int, rounds: int) -> int:
+    steps = 0
+    for _ in range(rounds):
+        for index in range(roots.count):
+            copy_world(rules, world, world_at(roots.addresses[index]))
+            roots.noise += depth + 1
+            reseed(world, scramble(roots.noise))
+            legal = legal_actions(rules, world)
+            for step in range(depth):
+                if world.outcome != PLAYING:
+                    break
+                call_at(tick, rules, world, random_member(legal, scramble(roots.noise + step + 1)))
+                steps += 1
+    return steps
