@@ -11,6 +11,8 @@ def game_paths(games: Path, names: list[str]) -> list[Path]:
     paths = {name: [games / "gridphysics" / f"{game}.txt" for game in members] for name, members in sets.items()}
     for name, folder in {"grid": "gridphysics", "continuous": "contphysics"}.items():
         # invest names an effect that does not exist.
-        paths[name] = [path for path in (games / folder).glob("*.txt") if "_" not in path.stem and path.stem != "invest"]
+        paths[name] = [
+            path for path in (games / folder).glob("*.txt") if "_" not in path.stem and path.stem != "invest"
+        ]
     chosen = {path for name in names for path in paths.get(name, [games / "gridphysics" / f"{name}.txt"])}
     return sorted(path.resolve() for path in chosen)

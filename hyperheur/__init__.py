@@ -4,20 +4,25 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from hyperheur.arena.play import play
+    from hyperheur.arena.run import Run, load_run
     from hyperheur.engine.game import Game, State, load_game
     from hyperheur.errors import HyperheurError
     from hyperheur.vgdl.actions import Action
 
 __version__ = "0.1.0"
-__all__ = ["Action", "Game", "HyperheurError", "State", "load_game"]
+__all__ = ["Action", "Game", "HyperheurError", "Run", "State", "load_game", "load_run", "play"]
 
 # Names load on first use, because importing Numba alone takes longer than `--help` may.
 _HOMES = {
     "Action": "vgdl.actions",
     "Game": "engine.game",
     "HyperheurError": "errors",
+    "Run": "arena.run",
     "State": "engine.game",
     "load_game": "engine.game",
+    "load_run": "arena.run",
+    "play": "arena.play",
 }
 
 

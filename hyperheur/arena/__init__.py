@@ -1,0 +1,1 @@
+"""Refereed games, and what they leave behind."""

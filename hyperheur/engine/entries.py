@@ -7,21 +7,21 @@ import numpy as np
 
 from hyperheur.engine.copying import pack_world, unpack_world
 from hyperheur.engine.grid import link_terrain
-from hyperheur.engine.java_random import reseed
 from hyperheur.engine.intrinsics import call_at
+from hyperheur.engine.java_random import reseed
 from hyperheur.engine.jit import Entry
-from hyperheur.engine.layout import MAX_HANDLES, MAX_RULES, MAX_TYPES, NONE, TERRAIN, Rules, World, record
+from hyperheur.engine.layout import MAX_HANDLES, NONE, TERRAIN, Rules, World, record
 from hyperheur.engine.lifetime import create, enrol, has_rival
 from hyperheur.engine.pool import bit, held, list_group, sprite_of
 from hyperheur.engine.timers import queue_timer
-from hyperheur.vgdl.limits import MAX_INTERACTIONS
+from hyperheur.vgdl.limits import MAX_INTERACTIONS, MAX_TYPES
 
 SPRITE_ROW = np.dtype([("type", "i4"), ("x", "i4"), ("y", "i4")])
 LISTING = record(
     count="i8",
     timer_count="i8",
     rows=(SPRITE_ROW, MAX_HANDLES),
-    timers=("i4", (max(MAX_INTERACTIONS, MAX_RULES), 3)),
+    timers=("i4", (MAX_INTERACTIONS, 3)),
     amounts=("i4", MAX_TYPES),
 )
 Listing = Annotated[Any, numba.from_dtype(LISTING)]
@@ -46,6 +46,10 @@ def load_level(rules: Rules, world: World, packed: World, listing: Listing) -> i
             world.standing[number >> 6] |= bit(number)
             if kind.interests:
                 link_terrain(rules, rules.terrain[number])
+    for sprite_type in range(rules.type_count):
+        kind = rules.kinds[sprite_type]
+        if kind.last_piece:  # The singleton rule may have refused some.
+            kind.last_piece = kind.first_piece + world.groups[sprite_type].count
     for index in range(listing.timer_count):
         queue_timer(world, listing.timers[index, 0], listing.timers[index, 1], listing.timers[index, 2])
     return pack_world(rules, packed, world)

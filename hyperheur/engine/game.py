@@ -24,7 +24,7 @@ from hyperheur.vgdl.source import Source, VGDLError
 
 Outcome = Literal["win", "loss"]
 
-_OUTCOMES: tuple[Outcome | None, ...] = (None, "win", "loss")
+OUTCOMES: tuple[Outcome | None, ...] = (None, "win", "loss")
 _ACTION_NUMBERS = {action: int(action) for action in Action}
 _FAULTS = {
     layout.POOL_FULL: f"the game has outgrown the limit of {layout.MAX_SLOTS:,} moving sprites and timers",
@@ -161,7 +161,7 @@ class State:
 
     @property
     def outcome(self) -> Outcome | None:
-        return _OUTCOMES[cast(int, _OUTCOME.unpack_from(self.packed)[0])]
+        return OUTCOMES[cast(int, _OUTCOME.unpack_from(self.packed)[0])]
 
     @property
     def last_action(self) -> Action:
@@ -193,10 +193,10 @@ class State:
         return (*declared.actions, Action.NIL) if declared and declared.actions is not None and not self.outcome else ()
 
     def sprites(self) -> np.recarray[Any, np.dtype[np.record]]:
-        """"type", "x" and "y" of every sprite in play, hidden ones included, by type and then by age."""
+        """ "type", "x" and "y" of every sprite in play, hidden ones included, by type and then by age."""
         with self.game._lock:
             listing = self._list()
-            return cast(Any, listing["rows"][: listing["count"]].copy().view(np.recarray))  # type: ignore[no-any-return]
+            return cast(Any, listing["rows"][: listing["count"]].copy().view(np.recarray))
 
     def _list(self) -> Any:
         game = self.game

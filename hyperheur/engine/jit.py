@@ -5,7 +5,7 @@ import inspect
 import mmap
 from collections.abc import Callable
 from functools import cache, cached_property, wraps
-from typing import Annotated, Any, TypeVar, cast, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 
 import numba
 import numpy as np
@@ -22,7 +22,7 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 # Without reference counting, a record is a bare pointer and nothing allocates.
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
 _SCALARS = {int: types.int64, float: types.float64, bool: types.boolean, type(None): types.void}
-_CTYPES = {types.int64: ctypes.c_int64, types.float64: ctypes.c_double, types.void: None}
+_CTYPES: dict[Any, Any] = {types.int64: ctypes.c_int64, types.float64: ctypes.c_double, types.void: None}
 
 
 def machine_type(annotation: Any) -> Any:
@@ -38,10 +38,12 @@ def machine_type(annotation: Any) -> Any:
 @cache
 def signature_of(function: Callable[..., Any]) -> Any:
     hints = get_type_hints(function, include_extras=True)
-    return machine_type(hints["return"])(*(machine_type(hints[name]) for name in inspect.signature(function).parameters))
+    return machine_type(hints["return"])(
+        *(machine_type(hints[name]) for name in inspect.signature(function).parameters)
+    )
 
 
-class _LinkOnlyLibrary(JITCodeLibrary):  # type: ignore[misc]
+class _LinkOnlyLibrary(JITCodeLibrary):
     """Holds a kernel's IR for entries to link. Numba would also optimise and assemble it, callees and all."""
 
     def _optimize_final_module(self) -> None:
@@ -99,6 +101,10 @@ class Entry:
     def _cfunc(self) -> Any:
         with cache_for(self.function.__module__, self.function.__name__):
             return numba.cfunc(self.signature, cache=True, **_OPTIONS)(self.function)
+
+    def load(self) -> None:
+        """Compile now, so that it does not happen while a clock runs."""
+        self._cfunc  # noqa: B018
 
     @property
     def address(self) -> int:

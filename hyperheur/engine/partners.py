@@ -69,7 +69,7 @@ def gather_partners(rules: Rules, world: World, pair: Interaction, a: Sprite, fi
 
 @kernel
 def mark_touched_pieces(rules: Rules, world: World, pair: Interaction, sprite_type: int) -> None:
-    """Set, in `work.touched`, the bits of this type's terrain that shares a cell with a pool sprite of the second family."""
+    """Mark in `work.touched` the type's pieces that share a cell with a pool sprite of the second family."""
     family = rules.kinds[pair.second].family
     for index in range(family.start, family.stop):
         handle = world.groups[rules.listed[index]].head

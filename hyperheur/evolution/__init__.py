@@ -1,0 +1,1 @@
+"""Evolution on DEAP toolboxes, and the learner that runs it beside a game."""

@@ -1,0 +1,1 @@
+"""What an agent may observe, and the trees that turn observations into a value."""

@@ -114,7 +114,9 @@ _resource = _declare(
 _declare("ResourcePack", _resource, "A fixed supply of another resource.", is_static=ON, resource_name=RESOURCE)
 _missile = _declare("Missile", _sprite, "Flies along its orientation.", speed=real(1), is_oriented=ON)
 _declare("ErraticMissile", _missile, "The same as Missile.")
-_declare("RandomMissile", _missile, "Flies off in a random direction.", "random_missile", orientation=direction(UNDECIDED))
+_declare(
+    "RandomMissile", _missile, "Flies off in a random direction.", "random_missile", orientation=direction(UNDECIDED)
+)
 _flicker = _declare("Flicker", _sprite, "Vanishes on its update number limit + 2.", "flicker", limit=integer(1))
 _declare("OrientedFlicker", _flicker, "A Flicker with a direction.", is_oriented=ON)
 _declare(
@@ -137,7 +139,9 @@ _spawner = _declare(
     total=integer(0),
     spawnorientation=direction(STILL),
 )
-_bomber = _declare("Bomber", _spawner, "A SpawnPoint that flies.", is_static=OFF, is_npc=ON, orientation=direction(RIGHT))
+_bomber = _declare(
+    "Bomber", _spawner, "A SpawnPoint that flies.", is_static=OFF, is_npc=ON, orientation=direction(RIGHT)
+)
 _declare("RandomBomber", _bomber, "A SpawnPoint that walks at random.", "random_bomber", speed=real(1))
 _declare(
     "BomberRandomMissile",
@@ -175,7 +179,13 @@ _declare("Fleeing", _chaser, "Runs from the nearest stype.", fleeing=ON)
 _declare("LOSChaser", _chaser, "Chases only what is straight ahead.", "line_of_sight_chaser")
 _declare("PathChaser", _chaser, "Follows the shortest path to the nearest stype.", "path_chaser")
 _alternate = _declare(
-    "AlternateChaser", _npc, "Heads for the nearest of stype1.", "alternate_chaser", stype1=SPRITES, stype2=TEXT, fleeing=OFF
+    "AlternateChaser",
+    _npc,
+    "Heads for the nearest of stype1.",
+    "alternate_chaser",
+    stype1=SPRITES,
+    stype2=TEXT,
+    fleeing=OFF,
 )
 _declare(
     "RandomAltChaser",
@@ -185,7 +195,11 @@ _declare(
     epsilon=real(0),
 )
 _tracker = _declare(
-    "PathAltChaser", _alternate, "Follows the shortest path to one remembered target.", "path_alt_chaser", randomTarget=OFF
+    "PathAltChaser",
+    _alternate,
+    "Follows the shortest path to one remembered target.",
+    "path_alt_chaser",
+    randomTarget=OFF,
 )
 _declare(
     "RandomPathAltChaser",
@@ -205,7 +219,9 @@ _walker = _declare(
     is_oriented=ON,
     airsteering=OFF,
 )
-_declare("WalkerJumper", _walker, "Walks, and jumps with the given probability.", "walker_jumper", probability=real(0.1))
+_declare(
+    "WalkerJumper", _walker, "Walks, and jumps with the given probability.", "walker_jumper", probability=real(0.1)
+)
 
 # Avatars
 _avatar = _declare("MovingAvatar", _sprite, "Moves in four directions.", "moving_avatar", "LRDU", speed=real(1))
@@ -241,7 +257,9 @@ _shooter = _declare(
     stype=NEW_SPRITES,
     ammo=OPTIONAL_RESOURCES,
 )
-_declare("ShootOnlyAvatar", _shooter, "Stands still; each action shoots another of stype.", "shoot_only_avatar", "LURDX")
+_declare(
+    "ShootOnlyAvatar", _shooter, "Stands still; each action shoots another of stype.", "shoot_only_avatar", "LURDX"
+)
 _declare("MissileAvatar", _oriented, "Flies on, whatever the input.", "missile_avatar")
 _declare("OngoingAvatar", _oriented, "Keeps moving; a key turns it.", "ongoing_avatar")
 _declare("OngoingShootAvatar", _shooter, "An OngoingAvatar that shoots.", "ongoing_shoot_avatar")

@@ -39,7 +39,9 @@ def parse_game(source: Source) -> GameDescription:
         raise root.error(f"this game is for {players} players; two-player games are not supported", "no_players")
 
     sections = _read_sections(root)
-    warnings = [unknown_key_warning(key, settings[key], "BasicGame", GAME_KEYS) for key in settings if key not in GAME_KEYS]
+    warnings = [
+        unknown_key_warning(key, settings[key], "BasicGame", GAME_KEYS) for key in settings if key not in GAME_KEYS
+    ]
     types, order = read_sprite_set(sections["SpriteSet"], warnings)
     values = read_values(GAME_KEYS, settings, {sprite_type.name: n for n, sprite_type in enumerate(types)})
     if "square_size" in settings and not 1 <= values["square_size"] <= MAX_BLOCK_SIZE:

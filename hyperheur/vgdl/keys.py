@@ -140,7 +140,11 @@ def _read_value(name: str, key: Key, setting: Setting, types: Mapping[str, int])
             return tuple(_type_number(word, key, setting.line, types) for word in words)
         case Form.TEXT:
             return text
-    words_by_form = {Form.FLAG: ["True", "False"], Form.DIRECTION: list(_DIRECTIONS)[:6], Form.PHYSICS: ["GRID", "CONT"]}
+    words_by_form = {
+        Form.FLAG: ["True", "False"],
+        Form.DIRECTION: list(_DIRECTIONS)[:6],
+        Form.PHYSICS: ["GRID", "CONT"],
+    }
     advice = suggestion(text, words_by_form.get(key.form, []))
     raise setting.line.error(f"{name} must be {key.form.value}, not {text[:100]!r}", text, advice)
 

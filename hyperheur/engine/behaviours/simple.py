@@ -41,7 +41,13 @@ def spreader(rules: Rules, world: World, kind: Kind, sprite: Sprite) -> None:
     for direction in range(4):
         if next_double(world) < kind.spreadprob:
             dx, dy = vector_of(direction)
-            create(rules, world, offspring, sprite.last_x + int(dx) * sprite.last_w, sprite.last_y + int(dy) * sprite.last_h)
+            create(
+                rules,
+                world,
+                offspring,
+                sprite.last_x + int(dx) * sprite.last_w,
+                sprite.last_y + int(dy) * sprite.last_h,
+            )
 
 
 @inlined

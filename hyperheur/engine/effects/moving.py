@@ -3,8 +3,8 @@
 import math
 
 from hyperheur.engine.grid import relink
-from hyperheur.engine.java_random import next_double, next_int
 from hyperheur.engine.intrinsics import trunc
+from hyperheur.engine.java_random import next_double, next_int
 from hyperheur.engine.jit import inlined, kernel
 from hyperheur.engine.layout import NONE, Rule, Rules, Sprite, World
 from hyperheur.engine.lifetime import kill

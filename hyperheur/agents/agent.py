@@ -1,0 +1,38 @@
+"""What the referee expects of a player."""
+
+from abc import ABC, abstractmethod
+
+from hyperheur.agents.budget import Clock
+from hyperheur.evolution.learner import News, Progress
+from hyperheur.heuristics.observation import Observation
+from hyperheur.vgdl.actions import Action
+
+
+class Agent(ABC):
+    """One agent plays a run's levels in turn. Only `act` must be written."""
+
+    def prepare(self) -> None:  # noqa: B027
+        """Compile, and start processes. No clock runs yet."""
+
+    def start(self, observation: Observation, clock: Clock) -> None:  # noqa: B027
+        """A level begins."""
+
+    @abstractmethod
+    def act(self, observation: Observation, clock: Clock) -> Action:
+        """Choose a move within `clock.allowed` seconds and `observation.meter.left` calls."""
+
+    def take_news(self) -> list[News]:
+        """The generations that ended, and the champions that took over, since the last call."""
+        return []
+
+    @property
+    def progress(self) -> Progress:
+        """What its learner has done in all."""
+        return Progress()
+
+    @property
+    def learner_failure(self) -> str | None:
+        return None
+
+    def close(self) -> None:  # noqa: B027
+        """Release what `prepare` took."""

@@ -1,0 +1,145 @@
+"""Playing levels of one game with one agent, and leaving a run folder."""
+
+import os
+import secrets
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hyperheur.agents.agent import Agent
+from hyperheur.agents.budget import Budget
+from hyperheur.agents.catalogue import agent_settings
+from hyperheur.agents.gp import GPAgent
+from hyperheur.arena.recorder import Recorder, describe_primitives, describe_types, versions
+from hyperheur.arena.records import FORMAT, ChampionRecord, DecisionTimes, Episode, GenerationRecord, RunRecord
+from hyperheur.arena.referee import Referee, derived_seed
+from hyperheur.arena.reuse import load_trees
+from hyperheur.arena.run import Run, load_run
+from hyperheur.engine.game import Game, State, load_game
+from hyperheur.errors import HyperheurError
+from hyperheur.heuristics.set_files import load_primitive_set
+from hyperheur.vgdl.library import Location, level_label
+
+MAX_LEVELS = 1000
+_SEEDS = range(-(2**31), 2**31)
+
+
+class Watcher:
+    """Is told what happens, outside the agent's clock."""
+
+    def level_started(self, info: RunRecord, episode: int, state: State) -> None:
+        """`episode` indexes `info.levels`."""
+
+    def moved(self, state: State, champion: ChampionRecord | None, generation: GenerationRecord | None) -> None:
+        """With the tree in force and the last generation."""
+
+    def learner_failed(self, cause: str) -> None:
+        """The game goes on with the last tree."""
+
+    def level_ended(self, result: Episode) -> None:
+        """The result is already stored."""
+
+
+def play(
+    game: Location = "vault",
+    level: int | Location | Sequence[int | Location] = 0,
+    *,
+    agent: str = "gp",
+    seed: int | None = None,
+    budget: str = "40ms",
+    primitives: Location | None = None,
+    heuristic: Location | None = None,
+    population: Location | None = None,
+    learn: bool = False,
+    settings: Mapping[str, Any] | None = None,
+    games: Location | None = None,
+    out: Location = "runs",
+    watcher: Watcher | None = None,
+) -> Run:
+    """Do what `hyperheur play` does. With several levels, the population carries on from one to the next.
+
+    A `heuristic` plays frozen, unless `learn` makes it a seed; a `population` always seeds further learning.
+    The run gets a new folder under `out`. Without a `seed`, one is drawn and stored.
+    """
+    levels = [level] if isinstance(level, int | str | os.PathLike) else list(level)
+    if not 1 <= len(levels) <= MAX_LEVELS:
+        raise HyperheurError(f"give from 1 to {MAX_LEVELS} levels")
+    seed = secrets.randbelow(10**6) if seed is None else checked_seed(seed)
+    move_budget = Budget.parse(budget)
+    overrides = {"generations": 0} if heuristic and not learn and not population else {}
+    overrides |= settings or {}
+    chosen = agent_settings(agent, {**overrides, "primitives": os.fspath(primitives)} if primitives else overrides)
+    primitive_set = load_primitive_set(chosen.primitives)
+    loaded = {label: load_game(game, label, games=games) for label in dict.fromkeys(map(level_label, levels))}
+    stages = [loaded[level_label(each)] for each in levels]
+    seeds = load_trees(heuristic, stages[0], primitive_set)[:1] if heuristic else []
+    seeds += load_trees(population, stages[0], primitive_set, whole_population=True) if population else []
+
+    info = RunRecord(
+        format=FORMAT,
+        versions=versions(),
+        started=datetime.now().astimezone().isoformat(timespec="seconds"),
+        game=Path(stages[0].sources[0].name).stem,
+        levels=[level_label(each) for each in levels],
+        agent=agent,
+        budget=str(move_budget),
+        seed=seed,
+        settings=chosen.model_dump(),
+        primitives=describe_primitives(primitive_set),
+        types=describe_types(stages[0]),
+    )
+    with closing(GPAgent(chosen, primitive_set, move_budget, derived_seed(seed, "agent"), seeds)) as player:
+        player.prepare()
+        recorder = Recorder(Path(out).expanduser(), info, stages)
+        for number, stage in enumerate(stages):
+            _play_level(info, number, stage, player, recorder, watcher or Watcher())
+    return load_run(recorder.folder)
+
+
+def checked_seed(seed: int) -> int:
+    if not isinstance(seed, int | np.integer) or int(seed) not in _SEEDS:
+        raise HyperheurError(f"a seed must be a whole number from {_SEEDS[0]} to {_SEEDS[-1]}, as in Java")
+    return int(seed)
+
+
+def _play_level(info: RunRecord, number: int, game: Game, agent: Agent, recorder: Recorder, watcher: Watcher) -> None:
+    referee = Referee(game, info.seed, agent, Budget.parse(info.budget))
+    before, started, failure = agent.progress, time.perf_counter(), agent.learner_failure
+    try:
+        watcher.level_started(info, number, referee.state)
+        with closing(referee.play()) as moves:
+            for tick, action in enumerate(moves):
+                recorder.note_move(tick, action, agent.take_news())
+                if not failure and (failure := agent.learner_failure):
+                    watcher.learner_failed(failure)
+                watcher.moved(referee.state, recorder.champion, recorder.generation)
+    finally:
+        after = agent.progress
+        p50, p99, longest = np.percentile(referee.decision_seconds or [0], (50, 99, 100)) * 1000
+        result = Episode(
+            game=info.game,
+            level=info.levels[number],
+            agent=info.agent,
+            seed=info.seed,
+            outcome=referee.outcome or "interrupted",
+            score=referee.score,
+            ticks=len(referee.actions),
+            actions="".join(action.letter for action in referee.actions),
+            calls=referee.meter.calls,
+            learner_calls=after.calls - before.calls,
+            learner_steps=after.steps - before.steps,
+            evaluations=after.evaluations - before.evaluations,
+            generations=after.generations - before.generations,
+            overruns=referee.overruns,
+            decision_ms=DecisionTimes(p50=round(p50, 2), p99=round(p99, 2), max=round(longest, 2)),
+            seconds=round(time.perf_counter() - started, 2),
+            learner_failure=agent.learner_failure,
+            run=str(recorder.folder),
+        )
+        recorder.finish_episode(result)
+        watcher.level_ended(result)

@@ -1,0 +1,122 @@
+"""What a run folder stores. docs/file-formats.md describes it; a change here needs a new FORMAT and a migration."""
+
+from typing import Annotated, Any, Literal
+
+import pydantic
+
+FORMAT = 1
+
+Letters = Annotated[str, pydantic.Field(pattern="^[NULDRX]*$")]
+
+
+class Record(pydantic.BaseModel):
+    model_config = pydantic.ConfigDict(frozen=True, defer_build=True)
+
+
+class TypeRecord(Record):
+    name: str
+    category: str
+
+
+class MemberRecord(Record):
+    """Enough of a user's template or operator to read and draw trees without running its file."""
+
+    name: str
+    role: str
+    help: str
+    arguments: dict[str, str]
+    result: str
+
+
+class PrimitivesRecord(Record):
+    name: str
+    odds: dict[str, float]
+    ranges: dict[str, tuple[float, float]]
+    user_members: list[MemberRecord]
+
+
+class RunRecord(Record):
+    """run.json"""
+
+    format: int
+    versions: dict[str, str]
+    started: str
+    game: str
+    levels: list[int | str]
+    agent: str
+    budget: str
+    seed: int
+    settings: dict[str, Any]
+    primitives: PrimitivesRecord
+    types: list[TypeRecord]
+
+
+class DecisionTimes(Record):
+    p50: float
+    p99: float
+    max: float
+
+
+class Episode(Record):
+    """One level's result: a line of episodes.jsonl, and of `play --json`."""
+
+    game: str
+    level: int | str
+    agent: str
+    seed: int
+    outcome: Literal["win", "loss", "disqualified", "interrupted"]
+    score: float
+    ticks: int
+    actions: Letters
+    calls: int = 0
+    learner_calls: int = 0
+    learner_steps: int = 0
+    evaluations: int = 0
+    generations: int = 0
+    overruns: int = 0
+    decision_ms: DecisionTimes = DecisionTimes(p50=0, p99=0, max=0)
+    seconds: float = 0.0
+    learner_failure: str | None = None
+    run: str = ""
+
+
+class GenerationRecord(Record):
+    """A line of generations.jsonl."""
+
+    episode: int
+    tick: int
+    generation: int
+    evaluations: int
+    best_fitness: float
+    mean_fitness: float
+    best_size: int
+    mean_size: float
+    distinct: int
+
+
+class ChampionRecord(Record):
+    """A line of champions.jsonl. The tree chose the action at `tick`, and each one until the next champion's."""
+
+    episode: int
+    tick: int
+    generation: int | None
+    fitness: float | None
+    size: int
+    formula: str
+
+
+class TreeRecord(Record):
+    formula: str
+    size: int
+    fitness: float | None = None
+    rounds: int = 0  # of the race, over which the fitness is the mean
+
+
+class PopulationRecord(Record):
+    """population.json; best first."""
+
+    format: int
+    game: str
+    generation: int | None
+    types: list[TypeRecord]
+    trees: list[TreeRecord]

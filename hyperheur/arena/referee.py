@@ -1,0 +1,88 @@
+"""One level, played under GVGAI's rules."""
+
+import gc
+import hashlib
+import math
+import random
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from typing import Literal
+
+from hyperheur.agents.agent import Agent
+from hyperheur.agents.budget import Budget, Clock
+from hyperheur.engine.game import Game
+from hyperheur.heuristics.observation import UNLIMITED, Meter, Observation
+from hyperheur.vgdl.actions import Action
+
+START_SECONDS = 1.0
+GRACE_SECONDS = 0.010  # from a late move, which is NIL, to disqualification
+DISQUALIFIED_SCORE = -1000.0
+
+
+def derived_seed(seed: int, purpose: str) -> int:
+    """A seed that tells nothing of the game's own sequence."""
+    return int.from_bytes(hashlib.sha256(f"{purpose} {seed}".encode()).digest()[:7])
+
+
+@contextmanager
+def short_garbage_collections() -> Iterator[None]:
+    """A full collection over the loaded libraries takes long enough to disqualify, so set them aside."""
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
+
+
+class Referee:
+    """Holds the real state, which the agent never gets, and times the agent's thread."""
+
+    def __init__(self, game: Game, seed: int, agent: Agent, budget: Budget) -> None:
+        self.state = game.start(seed)
+        self.actions: list[Action] = []
+        self.decision_seconds: list[float] = []
+        self.overruns = 0
+        self.meter = Meter()
+        self._agent, self._budget = agent, budget
+        self._generator = random.Random(derived_seed(seed, "observations"))
+        self._disqualified = False
+
+    @property
+    def outcome(self) -> Literal["win", "loss", "disqualified"] | None:
+        return "disqualified" if self._disqualified else self.state.outcome
+
+    @property
+    def score(self) -> float:
+        """As GVGAI reports it."""
+        if self._disqualified:
+            return DISQUALIFIED_SCORE
+        return 1.0 if self.state.outcome == "win" and self.state.score <= 0 else self.state.score
+
+    def play(self) -> Generator[Action, None, None]:
+        """Play to the end, pausing after each tick."""
+        observation, clock = self._begin_turn(START_SECONDS)
+        self._agent.start(observation, clock)
+        self._disqualified = clock.spent > clock.allowed
+        with short_garbage_collections():
+            while not self.outcome:
+                action = self._ask() if self.state.avatar.alive else Action.NIL
+                if not self._disqualified:
+                    self.state.advance(action)
+                    self.actions.append(self.state.last_action)
+                    yield self.actions[-1]
+
+    def _begin_turn(self, seconds: float) -> tuple[Observation, Clock]:
+        real_time = self._budget.is_real_time
+        self.meter.limit = UNLIMITED if real_time else self.meter.calls + self._budget.amount
+        return Observation(self.state, self._generator, self.meter), Clock(seconds if real_time else math.inf)
+
+    def _ask(self) -> Action:
+        observation, clock = self._begin_turn(self._budget.amount / 1000)
+        action = self._agent.act(observation, clock)
+        spent = clock.spent
+        self.decision_seconds.append(spent)
+        if spent <= clock.allowed:
+            return action
+        self.overruns += 1
+        self._disqualified = spent > clock.allowed + GRACE_SECONDS
+        return Action.NIL

@@ -1,0 +1,116 @@
+"""A stored run, read back. Reading one never runs a user's code."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from hyperheur.arena.records import ChampionRecord, Episode, GenerationRecord, PopulationRecord, RunRecord
+from hyperheur.arena.storage import read_record, read_records, read_stored
+from hyperheur.engine.game import Game, State
+from hyperheur.errors import HyperheurError
+from hyperheur.heuristics.gp_types import GP_TYPES
+from hyperheur.heuristics.registry import Member, built_in_declarations
+from hyperheur.heuristics.text import parse_tree
+from hyperheur.heuristics.tree import Tree
+from hyperheur.vgdl.actions import LETTERS, Action
+from hyperheur.vgdl.library import Location, read_source
+
+RUN_FILE, GAME_FILE, POPULATION_FILE = "run.json", "game.txt", "population.json"
+EPISODES_FILE, GENERATIONS_FILE, CHAMPIONS_FILE = "episodes.jsonl", "generations.jsonl", "champions.jsonl"
+
+
+def level_file(episode: int) -> str:
+    return f"level-{episode}.txt"
+
+
+def actions_file(episode: int) -> str:
+    return f"actions-{episode}.txt"
+
+
+@dataclass(frozen=True)
+class Run:
+    """Episodes are numbered from 0, in the order in which their levels were played."""
+
+    folder: Path
+    info: RunRecord
+    episodes: list[Episode]
+    generations: list[GenerationRecord]
+    champions: list[ChampionRecord]
+    population: PopulationRecord | None
+
+    @property
+    def type_names(self) -> list[str]:
+        return [sprite_type.name for sprite_type in self.info.types]
+
+    def game(self, episode: int = 0) -> Game:
+        return _stored_game(self.folder, episode)
+
+    def states(self, episode: int = 0) -> list[State]:
+        """The level as loaded, then the state after each action."""
+        return _replay(self.game(episode), self.info.seed, self.episodes[episode].actions)
+
+    def tree(self, formula: str) -> Tree:
+        """One of the run's formulas as a tree."""
+        return parse_tree(formula, self.catalogue, self.type_names, str(self.folder))
+
+    @cached_property
+    def catalogue(self) -> dict[str, Member]:
+        """The built-in members, and the user's by signature only."""
+        members = {name: member for name, member in built_in_declarations().items() if isinstance(member, Member)}
+        for stored in self.info.primitives.user_members:
+            try:
+                arguments, result = tuple(GP_TYPES[name] for name in stored.arguments.values()), GP_TYPES[stored.result]
+            except KeyError as error:
+                raise HyperheurError(f"{self.folder / RUN_FILE}: the file is damaged: unknown type {error}") from None
+            members[stored.name] = Member(
+                stored.name, stored.role, stored.help, tuple(stored.arguments), arguments, result
+            )
+        return members
+
+
+def load_run(folder: Location) -> Run:
+    """Open the folder that `play` left, also if the run was cut short."""
+    path = Path(folder)
+    if not (path / RUN_FILE).is_file():
+        inner = sorted(run.parent for run in path.glob(f"*/{RUN_FILE}"))
+        advice = f"It holds runs, such as {inner[-1]}." if inner else f"A run folder has a {RUN_FILE}."
+        raise HyperheurError(f"{path}: not a run folder. {advice}")
+    info = read_record(path / RUN_FILE, RunRecord)
+    episodes = read_records(path / EPISODES_FILE, Episode)
+    while len(episodes) < len(info.levels) and (path / actions_file(len(episodes))).exists():
+        episodes.append(_recovered_episode(path, info, len(episodes)))
+    return Run(
+        path,
+        info,
+        [episode.model_copy(update={"run": str(path)}) for episode in episodes],
+        read_records(path / GENERATIONS_FILE, GenerationRecord),
+        read_records(path / CHAMPIONS_FILE, ChampionRecord),
+        read_record(path / POPULATION_FILE, PopulationRecord) if (path / POPULATION_FILE).exists() else None,
+    )
+
+
+def _stored_game(folder: Path, episode: int) -> Game:
+    return Game(read_source(folder / GAME_FILE), read_source(folder / level_file(episode)))
+
+
+def _replay(game: Game, seed: int, letters: str) -> list[State]:
+    states = [game.start(seed)]
+    for letter in letters:
+        states.append(states[-1].copy())
+        states[-1].advance(Action.from_letter(letter))
+    return states
+
+
+def _recovered_episode(folder: Path, info: RunRecord, number: int) -> Episode:
+    """The episode that was in play when the process was killed."""
+    letters = "".join(letter for letter in read_stored(folder / actions_file(number)) if letter in LETTERS)
+    return Episode(
+        game=info.game,
+        level=info.levels[number],
+        agent=info.agent,
+        seed=info.seed,
+        outcome="interrupted",
+        score=_replay(_stored_game(folder, number), info.seed, letters)[-1].score,
+        ticks=len(letters),
+        actions=letters,
+    )

@@ -1,0 +1,97 @@
+"""Writing and reading records so that an interruption loses nothing that was finished."""
+
+import itertools
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+import pydantic
+
+from hyperheur.arena.records import FORMAT, Record
+from hyperheur.errors import HyperheurError
+
+_Record = TypeVar("_Record", bound=Record)
+
+
+@contextmanager
+def reporting_faults(path: Path, doing: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise HyperheurError(f"{error.filename or path}: cannot be {doing}: {error.strerror}") from error
+
+
+def new_folder(parent: Path, name: str) -> Path:
+    """Create a folder that nobody else has, even if another process asks for the same name at once."""
+    with reporting_faults(parent, "created"):
+        parent.mkdir(parents=True, exist_ok=True)
+        for attempt in itertools.count(1):
+            folder = parent / (name if attempt == 1 else f"{name}-{attempt}")
+            try:
+                folder.mkdir()
+                break
+            except FileExistsError:
+                continue
+    return folder
+
+
+def write_whole(path: Path, text: str) -> None:
+    """A reader finds either the old file or the new one."""
+    draft = path.with_name(f"{path.name}.part")
+    with reporting_faults(path, "written"):
+        draft.write_text(text, encoding="utf-8", newline="\n")
+        draft.replace(path)
+
+
+def append_text(path: Path, text: str) -> None:
+    with reporting_faults(path, "written"), path.open("a", encoding="utf-8", newline="\n") as file:
+        file.write(text)
+
+
+def write_record(path: Path, record: Record) -> None:
+    write_whole(path, record.model_dump_json(indent=1) + "\n")
+
+
+def append_record(path: Path, record: Record) -> None:
+    append_text(path, record.model_dump_json() + "\n")
+
+
+def read_stored(path: Path) -> str:
+    with reporting_faults(path, "read"):
+        return path.read_text(encoding="utf-8-sig", errors="replace")
+
+
+def read_record(path: Path, kind: type[_Record]) -> _Record:
+    """Read a file that carries a format version."""
+    text = read_stored(path)
+    try:
+        version = json.loads(text)["format"]
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise HyperheurError(f"{path}: the file is damaged, or is not one that hyperheur wrote") from None
+    if version != FORMAT:
+        raise HyperheurError(
+            f"{path}: this is format {version}, and this version reads format {FORMAT}; upgrade hyperheur"
+        )
+    return _validated(text, kind, str(path))
+
+
+def read_records(path: Path, kind: type[_Record]) -> list[_Record]:
+    """The lines of a file that grows during a run. A last line that was cut short is left out."""
+    *lines, last = (read_stored(path) if path.exists() else "").split("\n")
+    records = [_validated(line, kind, f"{path}:{number}") for number, line in enumerate(lines, 1) if line.strip()]
+    try:
+        return [*records, kind.model_validate_json(last)]
+    except pydantic.ValidationError:
+        return records
+
+
+def _validated(text: str, kind: type[_Record], where: str) -> _Record:
+    try:
+        return kind.model_validate_json(text)
+    except pydantic.ValidationError as error:
+        fault = error.errors()[0]
+        raise HyperheurError(
+            f"{where}: the file is damaged: {'.'.join(map(str, fault['loc']))} {fault['msg']}"
+        ) from None

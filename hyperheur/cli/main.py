@@ -1,0 +1,63 @@
+"""The `hyperheur` command."""
+
+import io
+import pkgutil
+import signal
+import sys
+from importlib import import_module
+from types import FrameType
+from typing import Any
+
+import click
+
+import hyperheur
+from hyperheur import cli
+from hyperheur.errors import HyperheurError
+
+_EXIT_ON_SIGNAL = 128
+
+
+class _Terminated(KeyboardInterrupt):
+    """SIGTERM, which unwinds as Ctrl-C does."""
+
+
+def _terminate(number: int, frame: FrameType | None) -> None:
+    raise _Terminated
+
+
+class _Commands(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except HyperheurError as error:
+            click.echo(str(error), err=True)
+            context.exit(1)
+        except KeyboardInterrupt as stop:
+            click.echo("interrupted", err=True)
+            context.exit(_EXIT_ON_SIGNAL + (signal.SIGTERM if isinstance(stop, _Terminated) else signal.SIGINT))
+
+
+def _commands() -> list[click.Command]:
+    """Each module of this package that has a `command`."""
+    names = [module.name for module in pkgutil.iter_modules(cli.__path__) if module.name != "main"]
+    modules = [import_module(f"{cli.__name__}.{name}") for name in names]
+    return [module.command for module in modules if hasattr(module, "command")]
+
+
+@click.group(cls=_Commands, commands=_commands(), context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(hyperheur.__version__, prog_name="hyperheur")
+def commands() -> None:
+    """Play VGDL games while genetic programming evolves the heuristic to play by.
+
+    \b
+    Example:
+      hyperheur play
+      hyperheur play zelda --games GVGAI/examples
+    """
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, _terminate)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    commands(prog_name="hyperheur")

@@ -1,0 +1,172 @@
+"""GP that can be paused after any step of an evaluation. Where its states come from is the caller's affair."""
+
+import math
+import random
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from dataclasses import dataclass
+from statistics import fmean
+
+from hyperheur.errors import HyperheurError
+from hyperheur.evolution.breeding import Breeder, Individual
+from hyperheur.evolution.own_random import drawing_from
+from hyperheur.evolution.settings import GPSettings
+from hyperheur.heuristics.observation import Observation
+from hyperheur.heuristics.primitive_set import PrimitiveSet
+from hyperheur.heuristics.program import compile_tree
+from hyperheur.heuristics.rollout import Rollout
+from hyperheur.heuristics.simulator import Memory, Simulator
+from hyperheur.heuristics.tree import Tree
+
+_LEVELS_KEPT = 8
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A state to learn from."""
+
+    observation: Observation
+    memory: Memory
+
+
+@dataclass
+class Progress:
+    calls: int = 0
+    steps: int = 0  # really played in evaluations, each after a lookahead
+    evaluations: int = 0
+    generations: int = 0
+
+
+@dataclass(frozen=True)
+class Champion:
+    tree: Tree
+    fitness: float | None  # None for a tree that was not evolved
+    generation: int | None
+
+
+@dataclass(frozen=True)
+class Generation:
+    number: int
+    population: list[Individual]  # best first
+    mean_fitness: float  # in the first round, in which every tree plays
+    evaluations: int  # since the learner began
+
+    @property
+    def best_fitness(self) -> float:
+        return float(self.population[0].fitness.values[1])
+
+
+News = Champion | Generation
+
+
+class Learner:
+    """Each generation is a race: all trees play from one state and seed, and the better ones go on to the next."""
+
+    def __init__(
+        self,
+        settings: GPSettings,
+        primitives: PrimitiveSet,
+        seed: int,
+        next_snapshot: Callable[[], Snapshot],
+        seeds: Iterable[Tree] = (),
+    ) -> None:
+        # Between two generations, these three are the whole state.
+        self.generator = random.Random(seed)
+        self.population = [Individual(tree) for tree in seeds]
+        self.progress = Progress()
+
+        self._settings, self._primitives, self._next_snapshot = settings, primitives, next_snapshot
+        self._breeder = Breeder(settings, primitives)
+        self._fitness = primitives.hook("fitness", settings.fitness)
+        self._simulators: deque[Simulator] = deque(maxlen=_LEVELS_KEPT)
+        self._unfinished: Generator[None, None, None] | None = None
+        self._pause_at: float = 0
+        self._news: list[News] = []
+
+    @property
+    def is_done(self) -> bool:
+        return self._settings.generations is not None and self.progress.generations >= self._settings.generations
+
+    def work_until(self, calls: float) -> list[News]:
+        """Go on until `progress.calls` reaches `calls`, which the last step may pass by one lookahead."""
+        self._pause_at = calls
+        while self.progress.calls < calls and not self.is_done:
+            self._resume()
+        return self._take_news()
+
+    def finish_generation(self) -> Generation:
+        self._pause_at = math.inf
+        self._resume()
+        return next(news for news in self._take_news() if isinstance(news, Generation))
+
+    def _resume(self) -> None:
+        self._unfinished = self._unfinished or self._run_generation()
+        with drawing_from(self.generator):
+            try:
+                next(self._unfinished)
+            except StopIteration:
+                self._unfinished = None
+
+    def _take_news(self) -> list[News]:
+        news, self._news = self._news, []
+        return news
+
+    def _run_generation(self) -> Generator[None, None, None]:
+        settings, number = self._settings, self.progress.generations
+        snapshot = self._next_snapshot()
+        trees = self._breeder.breed(self.population, snapshot.memory.seen_types)
+        distinct = {tree.key: tree for tree in trees}
+        results: dict[object, list[float]] = {key: [] for key in distinct}
+        racing = list(distinct)
+        for round_number in range(settings.states):
+            if round_number:
+                snapshot = self._next_snapshot()
+                racing = racing[: max(math.ceil(len(racing) * settings.survivors), 2)]
+                # The champion runs the whole race, so that one unlucky round does not unseat it.
+                if number and settings.elites and trees[0].key not in racing:
+                    racing.append(trees[0].key)
+            simulator, seed = self._simulator_for(snapshot), random.getrandbits(48)
+            for key in racing:
+                results[key].append((yield from self._evaluate(simulator, distinct[key], seed)))
+            racing.sort(key=lambda key: (-fmean(results[key]), len(key)))
+            if number == 0 or round_number == settings.states - 1:
+                leader = max(racing, key=lambda key: (len(results[key]), fmean(results[key])))
+                self._news.append(Champion(Tree(distinct[leader]), fmean(results[leader]), number))
+
+        for tree in trees:
+            tree.fitness.values = (len(results[tree.key]), fmean(results[tree.key]), len(tree))
+        self.population = sorted(trees, key=lambda tree: tree.fitness, reverse=True)
+        self.progress.generations += 1
+        first_round = fmean(results[tree.key][0] for tree in trees)
+        self._news.append(Generation(number, self.population, first_round, self.progress.evaluations))
+
+    def _simulator_for(self, snapshot: Snapshot) -> Simulator:
+        simulator = next((known for known in self._simulators if known.is_for(snapshot.observation)), None)
+        if simulator is None:
+            simulator = Simulator(snapshot.observation, self._settings.search, 0, snapshot.memory)
+            self._simulators.append(simulator)
+        simulator.observe(snapshot.observation, snapshot.memory)
+        return simulator
+
+    def _evaluate(self, simulator: Simulator, tree: Tree, seed: int) -> Generator[None, None, float]:
+        simulator.load(compile_tree(tree, self._primitives.catalogue))
+        simulator.begin_rollout(seed, self._settings.horizon)
+        rollout = None
+        while rollout is None:
+            if self.progress.calls >= self._pause_at:
+                yield
+            before = simulator.calls
+            rollout = simulator.continue_rollout(int(min(self._pause_at - self.progress.calls, 1 << 40)))
+            self.progress.calls += simulator.calls - before
+        self.progress.evaluations += 1
+        self.progress.steps += rollout.steps
+        return self._judge(rollout)
+
+    def _judge(self, rollout: Rollout) -> float:
+        try:
+            result = float(self._fitness(rollout))
+        except Exception as error:
+            raise HyperheurError(f"the fitness function {self._settings.fitness!r} failed: {error!r}") from error
+        if not math.isfinite(result):
+            raise HyperheurError(f"the fitness function {self._settings.fitness!r} gave {result}, not a finite number")
+        return result

@@ -1,0 +1,143 @@
+"""The two ways to learn during a game: inline on an allowance of calls, or free in a process of its own."""
+
+import contextlib
+import gc
+import pickle
+import queue
+import signal
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import multiprocess
+
+from hyperheur.errors import HyperheurError
+from hyperheur.evolution.learner import Learner, News, Progress, Snapshot
+from hyperheur.evolution.settings import GPSettings
+from hyperheur.heuristics.context import ACTION_COUNT
+from hyperheur.heuristics.primitive_set import PrimitiveSet
+from hyperheur.heuristics.set_files import load_primitive_set
+from hyperheur.heuristics.simulator import load_kernels
+from hyperheur.heuristics.tree import Tree
+
+_QUEUE_LENGTH = 4
+_SLICE_CALLS = 2000
+_REPORT_SECONDS = 0.02
+_IDLE_SECONDS = 0.2
+
+
+class InlineLearner:
+    """The same seed gives the same trees."""
+
+    failure: str | None = None
+
+    def __init__(self, settings: GPSettings, primitives: PrimitiveSet, seed: int, seeds: Sequence[Tree]) -> None:
+        self._learner = Learner(settings, primitives, seed, lambda: self._latest, seeds)
+        self._allowance = settings.allowance
+        # One step's worth is held back, because a step that has begun is finished.
+        self._granted = -sum(ACTION_COUNT**depth for depth in range(settings.depth + 1))
+
+    @property
+    def progress(self) -> Progress:
+        return replace(self._learner.progress)
+
+    def exchange(self, snapshot: Snapshot) -> list[News]:
+        self._latest = snapshot
+        self._granted += self._allowance
+        return self._learner.work_until(self._granted)
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+
+class BackgroundLearner:
+    """The controller never waits for it. If it dies, `failure` says why, and there is no more news."""
+
+    def __init__(self, settings: GPSettings, primitives: PrimitiveSet, seed: int, seeds: Sequence[Tree]) -> None:
+        self.progress = Progress()
+        self.failure: str | None = None
+        self._snapshots = multiprocess.Queue(_QUEUE_LENGTH)
+        self._snapshots.cancel_join_thread()  # Unread states must not hold up the exit.
+        self._reports, sender = multiprocess.Pipe(duplex=False)
+        # Messages go through `pickle`, which is many times faster than the dill that multiprocess would use.
+        task = pickle.dumps((settings, seed, list(seeds)))
+        self._process = multiprocess.Process(
+            target=_learn, args=(task, self._snapshots, sender, self._reports), name="hyperheur learner", daemon=True
+        )
+        self._process.start()
+        sender.close()
+
+    def wait_until_ready(self) -> None:
+        """Starting a process, like compiling, happens before the clock starts."""
+        self._reports.poll(None)
+
+    def exchange(self, snapshot: Snapshot) -> list[News]:
+        if self.failure:
+            return []
+        with contextlib.suppress(queue.Full):
+            self._snapshots.put_nowait(pickle.dumps(snapshot))
+        news: list[News] = []
+        try:
+            while not self.failure and self._reports.poll():
+                self.progress, fresh, self.failure = pickle.loads(self._reports.recv_bytes())
+                news += fresh
+        except (EOFError, OSError):
+            self.failure = "the learner's process died"
+        return news
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.join()
+        self._process.close()
+        self._reports.close()
+        # With no reader left, a feeder thread that is stuck on a full pipe ends too.
+        self._snapshots._ignore_epipe = True
+        self._snapshots._reader.close()
+        self._snapshots.close()
+
+
+def _learn(task: bytes, snapshots: Any, reports: Any, parents_end: Any) -> None:
+    """The learner's process. It ends when it is killed or its parent is gone."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent handles Ctrl-C.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    parents_end.close()
+    snapshots._writer.close()  # Otherwise half a message from a killed parent would be waited on for ever.
+    inbox, progress = _Inbox(snapshots), Progress()
+    with contextlib.suppress(OSError, EOFError):
+        try:
+            settings, seed, seeds = pickle.loads(task)
+            primitives = load_primitive_set(settings.primitives)
+            load_kernels()
+            primitives.compile_members()
+            learner = Learner(settings, primitives, seed, inbox.latest, seeds)
+            progress, news = learner.progress, list[News]()
+            gc.freeze()
+            while multiprocess.parent_process().is_alive():
+                reports.send_bytes(pickle.dumps((progress, news, None)))
+                news, report_at = [], time.monotonic() + _REPORT_SECONDS
+                while not news and time.monotonic() < report_at:
+                    inbox.drain(wait=learner.is_done)
+                    news = learner.work_until(progress.calls + _SLICE_CALLS)
+        except HyperheurError as error:
+            reports.send_bytes(pickle.dumps((progress, [], str(error))))
+
+
+class _Inbox:
+    """Keeps only the newest state, so that stale ones are dropped unread."""
+
+    def __init__(self, snapshots: Any) -> None:
+        self._snapshots = snapshots
+        self._newest: bytes | None = None
+
+    def drain(self, wait: bool) -> None:
+        with contextlib.suppress(queue.Empty):
+            self._newest = self._snapshots.get(wait, _IDLE_SECONDS)
+            while True:
+                self._newest = self._snapshots.get_nowait()
+
+    def latest(self) -> Snapshot:
+        while self._newest is None:
+            self.drain(wait=True)
+        snapshot: Snapshot = pickle.loads(self._newest)
+        return snapshot

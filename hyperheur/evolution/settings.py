@@ -1,0 +1,70 @@
+"""The settings of GP and of the lookahead that its trees drive."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from hyperheur.heuristics.context import MAX_DEPTH, MAX_NODES
+from hyperheur.heuristics.simulator import Search
+from hyperheur.heuristics.tree import MAX_HEIGHT
+from hyperheur.settings import Settings
+
+Rate = Annotated[float, Field(ge=0, le=1)]
+
+
+class GPSettings(Settings):
+    """The defaults are those of the `gp` agent."""
+
+    primitives: str = Field("default", description="The primitive set: a shipped name or a TOML file.")
+    population: int = Field(32, ge=2, le=10_000, description="Trees in a generation.")
+    elites: int = Field(2, ge=0, description="Best trees that pass unchanged to the next generation.")
+    newcomers: Rate = Field(0.2, description="Share of each generation that is grown afresh.")
+    selection: str = Field("tournament", description="tournament, or a selection operator from the set's plug-ins.")
+    tournament: int = Field(3, ge=1, le=10_000, description="Trees in a tournament.")
+    crossover: Rate = Field(0.5, description="Chance that two parents swap subtrees.")
+    constant_mutation: Rate = Field(0.4, description="Chance that a child has one constant changed.")
+    grow_mutation: Rate = Field(0.2, description="Chance that a child has one subtree grown afresh.")
+    add_mutation: Rate = Field(0.4, description="Chance that a child gains a term.")
+    prune_mutation: Rate = Field(0.15, description="Chance that a child has an operator replaced by one operand.")
+    initial_height: int = Field(5, ge=1, le=MAX_HEIGHT, description="Greatest height of a tree grown afresh.")
+    max_height: int = Field(10, ge=1, le=MAX_HEIGHT, description="Bloat limit: no tree gets higher.")
+    max_size: int = Field(60, ge=3, le=MAX_NODES, description="Bloat limit: no tree gets more nodes.")
+
+    fitness: str = Field("outcome", description="outcome, value_gain, or a fitness function from the set's plug-ins.")
+    horizon: int = Field(70, ge=1, le=2001, description="Steps that a tree plays in one evaluation.")
+    states: int = Field(3, ge=1, le=1000, description="Rounds in a generation; each starts from one state and seed.")
+    survivors: Rate = Field(0.4, description="Share of the trees that go on from one round to the next.")
+
+    depth: int = Field(3, ge=1, le=MAX_DEPTH, description="Steps of the lookahead.")
+    backup: Literal["max", "mean"] = Field("max", description="How the values under a first action are combined.")
+    merge: bool = Field(True, description="Search once below branches that reach the same observable state.")
+    path_weight: Rate = Field(0.1, description="Weight of the values on the way to a leaf; it favours haste.")
+
+    allowance: int = Field(20_000, ge=0, le=10**9, description="The learner's calls a tick, under a call budget.")
+    generations: int | None = Field(None, ge=0, description="Stop learning after this many generations.")
+
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
+        if self.elites >= self.population and "elites" in self.model_fields_set:
+            raise ValueError(f"elites ({self.elites}) must be fewer than the population ({self.population})")
+        return self
+
+    @property
+    def search(self) -> Search:
+        return Search(self.depth, self.merge, self.backup == "mean", self.path_weight)
+
+
+PAPER_SETTINGS = {
+    "primitives": "paper",
+    "fitness": "value_gain",
+    "elites": 1,
+    "newcomers": 0.0,
+    "crossover": 0.8,
+    "add_mutation": 0.0,
+    "prune_mutation": 0.0,
+    "initial_height": 7,
+    "states": 1,
+    "survivors": 1.0,
+    "merge": False,
+    "path_weight": 0.0,
+}

@@ -1,0 +1,95 @@
+"""The records in which one agent does its thinking. Templates see only a `View`, through the observation kernels."""
+
+from typing import Annotated, Any
+
+import numba
+
+from hyperheur.engine.copying import world_at
+from hyperheur.engine.intrinsics import record_at
+from hyperheur.engine.jit import inlined
+from hyperheur.engine.layout import Rules, World, record
+from hyperheur.vgdl.limits import MAX_CELLS, MAX_TYPES
+
+MAX_DEPTH = 8
+MAX_NODES = 1024
+MAX_ARGUMENTS = 6
+MAX_LISTS = 16
+MAX_LIST_LENGTH = 1 << 17
+MAX_DISTANCES = 1 << 24
+MEMO_SIZE = 1 << 12
+ACTION_COUNT = 6
+# Registers: the view's address, then each list's, then one for each node of the tree.
+FIRST_LIST_REGISTER, FIRST_NODE_REGISTER = 1, 1 + MAX_LISTS
+
+VIEW = record(context="i8", world="i8", is_future="?")
+LIST = record(count="i8", items=("f8", MAX_LIST_LENGTH))
+INSTRUCTION = record(address="i8", shape="i2", result="i2", fills="i2", arguments=("i2", MAX_ARGUMENTS))
+FRAME = record(world="i8", seed="i8", key="i8", todo="i8", action="i8", own="f8", best="f8", total="f8", seen="i8")
+MEMO = record(key="i8", value="f8")
+SEARCH = record(depth="i8", merge="?", mean_backup="?", path_weight="f8")
+TRIAL = record(
+    world="i8",
+    seed="i8",
+    horizon="i8",
+    steps="i8",
+    outcome="i8",
+    score="f8",
+    early_score="f8",
+    novelty="f8",
+    contacts="i8",
+    changes="i8",
+    first_value="f8",
+    last_value="f8",
+)
+
+CONTEXT = record(
+    rules="i8",
+    tick="i8",  # the address of the engine's tick
+    root="i8",  # the address of the world last observed
+    noise="i8",  # the agent's own generator
+    calls="i8",
+    call_limit="i8",
+    exhausted="?",
+    instruction_count="i8",
+    present=VIEW,
+    future=VIEW,
+    search=SEARCH,
+    trial=TRIAL,
+    action_values=("f8", ACTION_COUNT),
+    frames=(FRAME, MAX_DEPTH + 1),
+    seen=("u1", MAX_TYPES),
+    registers=("f8", FIRST_NODE_REGISTER + MAX_NODES),
+    instructions=(INSTRUCTION, MAX_NODES),
+    memo=(MEMO, MEMO_SIZE),
+    visits=("i4", MAX_CELLS),
+    trial_visits=("i4", MAX_CELLS),
+    # The level graph: a cell's neighbours are neighbours[first_neighbour[cell] : first_neighbour[cell + 1]].
+    first_neighbour=("i4", MAX_CELLS + 1),
+    neighbours=("i4", 4 * MAX_CELLS),
+    distance_rows="i8",
+    row_owners=("i4", MAX_CELLS),  # source cell + 1 of each cached row
+    queue=("i4", MAX_CELLS),
+    distances=("u2", MAX_DISTANCES),
+    lists=(LIST, MAX_LISTS),
+)
+
+Context = Annotated[Any, numba.from_dtype(CONTEXT)]
+View = Annotated[Any, numba.from_dtype(VIEW)]
+List = Annotated[Any, numba.from_dtype(LIST)]
+
+rules_at, _context_at = record_at(Rules), record_at(Context)
+
+
+@inlined
+def context_of(view: View) -> Context:
+    return _context_at(view.context)
+
+
+@inlined
+def rules_of(view: View) -> Rules:
+    return rules_at(context_of(view).rules)
+
+
+@inlined
+def world_of(view: View) -> World:
+    return world_at(view.world)

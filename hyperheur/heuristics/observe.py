@@ -1,0 +1,337 @@
+"""All that a template may ask of a state: what a GVGAI agent sees, and no more. Lengths are in cells.
+
+An Object is a visible sprite or NOBODY. Every function here takes NOBODY, and any type number, without harm.
+"""
+
+from hyperheur.engine import layout
+from hyperheur.engine.copying import copy_world
+from hyperheur.engine.intrinsics import address_of, call_at, lowest_bit
+from hyperheur.engine.java_random import reseed, scramble
+from hyperheur.engine.jit import inlined, kernel
+from hyperheur.engine.layout import FROM_AVATAR, MOVABLE, PLAYING, TERRAIN, Sprite, World
+from hyperheur.engine.pool import held, is_standing, oldest, sprite_of, younger
+from hyperheur.heuristics.context import (
+    ACTION_COUNT,
+    MAX_LIST_LENGTH,
+    Context,
+    List,
+    View,
+    context_of,
+    rules_of,
+    world_of,
+)
+from hyperheur.heuristics.distances import NO_PATH, distance_row
+
+NOBODY = layout.NONE
+WALL = 0
+UNREACHABLE = -1.0
+
+
+@inlined
+def append(out: List, value: float) -> None:
+    """Add to the list that a function was given to fill."""
+    if out.count < MAX_LIST_LENGTH:
+        out.items[out.count] = value
+        out.count += 1
+
+
+@inlined
+def score_of(view: View) -> float:
+    return float(world_of(view).score)
+
+
+@inlined
+def tick_of(view: View) -> int:
+    return int(world_of(view).tick)
+
+
+@inlined
+def has_won(view: View) -> bool:
+    return bool(world_of(view).outcome == layout.WIN)
+
+
+@inlined
+def has_lost(view: View) -> bool:
+    return bool(world_of(view).outcome == layout.LOSS)
+
+
+@inlined
+def level_size(view: View) -> tuple[int, int]:
+    """Columns and rows."""
+    return rules_of(view).columns, rules_of(view).rows
+
+
+@inlined
+def avatar_of(view: View) -> int:
+    return int(world_of(view).avatar)
+
+
+@inlined
+def _avatar(view: View) -> Sprite:
+    return world_of(view).sprites[world_of(view).avatar]
+
+
+@inlined
+def avatar_health(view: View) -> int:
+    return int(_avatar(view).health)
+
+
+@inlined
+def avatar_facing(view: View) -> tuple[float, float]:
+    """A unit vector with y downwards, or zero for an avatar that faces nowhere."""
+    return _avatar(view).facing_x, _avatar(view).facing_y
+
+
+@inlined
+def avatar_holds(view: View, resource: int) -> int:
+    return held(rules_of(view), world_of(view), _avatar(view), resource) if _exists(view, resource) else 0
+
+
+@kernel
+def avatar_holds_in_all(view: View) -> int:
+    total = 0
+    for resource in range(rules_of(view).type_count if _avatar(view).purse != NOBODY else 0):
+        total += avatar_holds(view, resource)
+    return total
+
+
+@inlined
+def last_successful_action(view: View) -> int:
+    """The last action that moved or turned the avatar, or made a sprite."""
+    return int(world_of(view).last_success)
+
+
+@inlined
+def _exists(view: View, sprite_type: int) -> bool:
+    return bool(0 <= sprite_type < rules_of(view).type_count)
+
+
+@inlined
+def _is_visible(view: View, sprite_type: int) -> bool:
+    return _exists(view, sprite_type) and not rules_of(view).kinds[sprite_type].hidden
+
+
+@inlined
+def _sprite(view: View, sprite: int) -> Sprite:
+    """NOBODY stands where the avatar does."""
+    return sprite_of(rules_of(view), world_of(view), sprite) if sprite >= 0 else _avatar(view)
+
+
+@inlined
+def count_of(view: View, sprite_type: int) -> int:
+    return int(world_of(view).groups[sprite_type].count) if _is_visible(view, sprite_type) else 0
+
+
+@inlined
+def first_of(view: View, sprite_type: int) -> int:
+    """The oldest sprite of a type, or NOBODY."""
+    return oldest(rules_of(view), world_of(view), sprite_type) if count_of(view, sprite_type) else NOBODY
+
+
+@inlined
+def next_of(view: View, sprite: int) -> int:
+    """The next younger sprite of the same type, or NOBODY."""
+    return younger(rules_of(view), world_of(view), _sprite(view, sprite)) if sprite >= 0 else NOBODY
+
+
+@inlined
+def type_of(view: View, sprite: int) -> int:
+    return int(_sprite(view, sprite).type) if sprite >= 0 else NOBODY
+
+
+@inlined
+def _category(view: View, sprite: Sprite) -> int:
+    category = rules_of(view).kinds[sprite.type].category
+    return FROM_AVATAR if category == MOVABLE and sprite.from_avatar else int(category)
+
+
+@kernel
+def _seek(view: View, category: int, sprite_type: int, sprite: int) -> int:
+    """The first of a category at or after `sprite`, going on through the later types."""
+    rules = rules_of(view)
+    while True:
+        while sprite != NOBODY:
+            if _category(view, _sprite(view, sprite)) == category:
+                return sprite
+            sprite = next_of(view, sprite)
+        sprite_type += 1
+        if sprite_type >= rules.type_count:
+            return NOBODY
+        if rules.kinds[sprite_type].category == (MOVABLE if category == FROM_AVATAR else category):
+            sprite = first_of(view, sprite_type)
+
+
+@inlined
+def first_in(view: View, category: int) -> int:
+    """The first sprite of a category, by type and then by age, or NOBODY. Walls are left out."""
+    return _seek(view, category, WALL, NOBODY)
+
+
+@inlined
+def next_in(view: View, sprite: int) -> int:
+    """The next sprite of the same category, or NOBODY."""
+    if sprite < 0:
+        return NOBODY
+    return _seek(view, _category(view, _sprite(view, sprite)), type_of(view, sprite), next_of(view, sprite))
+
+
+@kernel
+def count_in(view: View, category: int) -> int:
+    """How many sprites a category has. Walls are left out."""
+    count = 0
+    if category in (MOVABLE, FROM_AVATAR):
+        sprite = first_in(view, category)
+        while sprite != NOBODY:
+            count, sprite = count + 1, next_in(view, sprite)
+    else:
+        for sprite_type in range(WALL + 1, rules_of(view).type_count):
+            count += count_of(view, sprite_type) if rules_of(view).kinds[sprite_type].category == category else 0
+    return count
+
+
+@inlined
+def position_of(view: View, sprite: int) -> tuple[float, float]:
+    """Column and row of the top-left corner; fractions between cells."""
+    block = rules_of(view).block
+    return _sprite(view, sprite).x / block, _sprite(view, sprite).y / block
+
+
+@inlined
+def manhattan(view: View, sprite: int, other: int) -> float:
+    a, b = _sprite(view, sprite), _sprite(view, other)
+    return float((abs(a.x - b.x) + abs(a.y - b.y)) / rules_of(view).block)
+
+
+@inlined
+def _line_of(view: View, pixel: int, lines: int) -> int:
+    rules = rules_of(view)
+    return int((min(max(pixel + (rules.block >> 1), 0), lines * rules.block - 1) * rules.per_block) >> 40)
+
+
+@inlined
+def cell_of(view: View, sprite: int) -> tuple[int, int]:
+    """Column and row of the level's cell that is nearest to a sprite."""
+    columns, rows = level_size(view)
+    return _line_of(view, _sprite(view, sprite).x, columns), _line_of(view, _sprite(view, sprite).y, rows)
+
+
+@inlined
+def _is_inside(view: View, column: int, row: int) -> bool:
+    return bool(0 <= column < rules_of(view).columns and 0 <= row < rules_of(view).rows)
+
+
+@inlined
+def cell_number(view: View, sprite: int) -> int:
+    column, row = cell_of(view, sprite)
+    return int(row * rules_of(view).columns + column)
+
+
+@inlined
+def _row_from(view: View, sprite: int) -> int:
+    return distance_row(context_of(view), cell_number(view, sprite), rules_of(view).columns * rules_of(view).rows)
+
+
+@kernel
+def path_to_cell(view: View, sprite: int, column: int, row: int) -> float:
+    """The length of the shortest path over the level graph, or UNREACHABLE."""
+    if not _is_inside(view, column, row):
+        return UNREACHABLE
+    length = context_of(view).distances[_row_from(view, sprite) + row * rules_of(view).columns + column]
+    return UNREACHABLE if length == NO_PATH else float(length)
+
+
+@inlined
+def _path_along(view: View, row: int, sprite: int, target: int) -> float:
+    length = context_of(view).distances[row + cell_number(view, target)]
+    if length == NO_PATH:
+        return float(manhattan(view, sprite, target) + rules_of(view).columns + rules_of(view).rows)
+    return float(length)
+
+
+@inlined
+def path_length(view: View, sprite: int, target: int) -> float:
+    """The length of the shortest path; with no path, the Manhattan distance plus the level's width and height."""
+    return _path_along(view, _row_from(view, sprite), sprite, target)
+
+
+@kernel
+def path_to_nearest(view: View, sprite_type: int) -> float:
+    """The least `path_length` from the avatar to a sprite of the type; 0 if there is none."""
+    if not count_of(view, sprite_type):
+        return 0.0
+    world, kind, avatar = world_of(view), rules_of(view).kinds[sprite_type], avatar_of(view)
+    row, least = _row_from(view, avatar), 1e18
+    # Terrain can run to thousands of pieces, so its bits are read directly.
+    for word in range(kind.first_piece >> 6, (kind.last_piece + 63) >> 6):
+        bits = world.standing[word]
+        while bits:
+            least = min(least, _path_along(view, row, avatar, TERRAIN + 64 * word + lowest_bit(bits)))
+            bits &= bits - 1
+    sprite = world.groups[sprite_type].head
+    while sprite != NOBODY:
+        least = min(least, _path_along(view, row, avatar, sprite))
+        sprite = world.sprites[sprite].next
+    return least
+
+
+@kernel
+def is_in_cell(view: View, sprite_type: int, column: int, row: int) -> bool:
+    """Whether a sprite of the type has this as its nearest cell."""
+    if not count_of(view, sprite_type) or not _is_inside(view, column, row):
+        return False
+    world, kind, cell = world_of(view), rules_of(view).kinds[sprite_type], row * rules_of(view).columns + column
+    # A type's terrain is numbered in reading order.
+    piece, stop = kind.first_piece, kind.last_piece
+    while piece < stop:
+        middle = (piece + stop) >> 1
+        piece, stop = (middle + 1, stop) if cell_number(view, TERRAIN + middle) < cell else (piece, middle)
+    while piece < kind.last_piece and cell_number(view, TERRAIN + piece) == cell:
+        if is_standing(world, piece):
+            return True
+        piece += 1
+    sprite = world.groups[sprite_type].head
+    while sprite != NOBODY and cell_number(view, sprite) != cell:
+        sprite = world.sprites[sprite].next
+    return bool(sprite != NOBODY)
+
+
+@inlined
+def visits_to(view: View, column: int, row: int) -> int:
+    """How many ticks the avatar has spent in a cell of this level."""
+    cell = row * rules_of(view).columns + column
+    context = context_of(view)
+    return int(context.visits[cell] + context.trial_visits[cell]) if _is_inside(view, column, row) else 0
+
+
+@inlined
+def draw(context: Context) -> int:
+    """64 bits from the agent's own generator."""
+    context.noise += 1
+    return scramble(context.noise)
+
+
+@inlined
+def spend_call(context: Context, world: World, action: int) -> None:
+    """Advance a world if the budget allows."""
+    if context.calls >= context.call_limit:
+        context.exhausted = True
+    else:
+        context.calls += 1
+        call_at(context.tick, rules_of(context.present), world, action)
+
+
+@kernel
+def imagine(view: View) -> View:
+    """A reseeded copy to simulate on. There is one such copy: the next `imagine` overwrites it."""
+    context = context_of(view)
+    if address_of(view) != address_of(context.future):
+        copy_world(rules_of(view), world_of(context.future), world_of(view))
+    reseed(world_of(context.future), draw(context))
+    return context.future
+
+
+@kernel
+def advance(future: View, action: int) -> None:
+    """Play one tick on an imagined state; it counts as a call. Any other view stays as it is."""
+    if future.is_future and world_of(future).outcome == PLAYING:
+        spend_call(context_of(future), world_of(future), action if 0 <= action < ACTION_COUNT else 0)

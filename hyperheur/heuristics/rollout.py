@@ -1,0 +1,81 @@
+"""Playing on from an observed state by one tree, to see what the tree achieves. A rollout can be paused at any step."""
+
+from dataclasses import dataclass
+
+from hyperheur.engine.copying import copy_world, world_at
+from hyperheur.engine.intrinsics import address_of, call_at
+from hyperheur.engine.java_random import random_member, reseed, scramble
+from hyperheur.engine.jit import Entry, inlined
+from hyperheur.engine.layout import PLAYING, Rules, World
+from hyperheur.heuristics.context import ACTION_COUNT, Context, rules_at
+from hyperheur.heuristics.observe import avatar_of, cell_number, draw, spend_call
+from hyperheur.heuristics.program import evaluate
+from hyperheur.heuristics.state_key import inventory_key
+
+
+@dataclass(frozen=True)
+class Rollout:
+    """What one tree achieved from one state. A fitness function turns this into a number."""
+
+    outcome: str | None  # "win", "loss", or None if the game goes on
+    steps: int
+    horizon: int
+    score: float  # gained
+    early_score: float  # each gain counted by the share of the horizon that was still to come
+    novelty: float  # over the cells that it entered: 1 for a new one, less the more the real avatar has been there
+    contacts: int  # visible types that the avatar, or a shot, met for the first time
+    changes: int  # steps in which the avatar changed its type or what it holds
+    first_value: float  # the tree's own value of the first state
+    last_value: float
+
+
+@inlined
+def _count_contacts(rules: Rules, world: World) -> int:
+    count = 0
+    for sprite_type in range(rules.type_count):
+        touched = 0 if rules.kinds[sprite_type].hidden else world.groups[sprite_type].touched
+        count += (touched & 1) + (touched >> 1)
+    return count
+
+
+@inlined
+def _best_action(context: Context) -> int:
+    best, tied = context.action_values[0], 0
+    for action in range(ACTION_COUNT):
+        if context.action_values[action] > best:
+            best, tied = context.action_values[action], 0
+        if context.action_values[action] == best:
+            tied |= 1 << action
+    return random_member(tied, draw(context))
+
+
+@Entry
+def play_on(context: Context, look_ahead: int, pause_at: int) -> int:
+    """Go on with `context.trial` until it is over (1), or until a step ends at `pause_at` calls or more (0)."""
+    rules, trial = rules_at(context.rules), context.trial
+    world, root = world_at(trial.world), world_at(context.root)
+    if trial.steps == 0:
+        copy_world(rules, world, root)
+        context.noise = scramble(trial.seed)
+        trial.first_value = evaluate(context, world)
+    while trial.steps < trial.horizon and world.outcome == PLAYING:
+        call_at(look_ahead, context, world)
+        score, inventory = world.score, inventory_key(rules, world)
+        # Every tree in a round meets the same luck at the same step.
+        reseed(world, scramble(trial.seed + trial.steps + 1))
+        spend_call(context, world, _best_action(context))
+        trial.early_score += (world.score - score) * (1 - trial.steps / trial.horizon)
+        trial.changes += inventory_key(rules, world) != inventory
+        trial.steps += 1
+
+        context.present.world = address_of(world)
+        cell = cell_number(context.present, avatar_of(context.present))
+        if not context.trial_visits[cell]:
+            trial.novelty += 1 / (1 + context.visits[cell]) ** 2
+        context.trial_visits[cell] += 1
+        if context.calls >= pause_at and trial.steps < trial.horizon and world.outcome == PLAYING:
+            return 0
+    trial.outcome, trial.score = world.outcome, world.score - root.score
+    trial.contacts = _count_contacts(rules, world) - _count_contacts(rules, root)
+    trial.last_value = evaluate(context, world)
+    return 1

@@ -1,0 +1,46 @@
+"""A hash of what can be observed of a world, to spot branches that have met."""
+
+from hyperheur.engine.behaviours.avatars import USE
+from hyperheur.engine.intrinsics import trunc
+from hyperheur.engine.java_random import scramble
+from hyperheur.engine.jit import inlined, kernel
+from hyperheur.engine.layout import NONE, Rules, World
+from hyperheur.engine.pool import held
+
+_ODD = 0x2545F4914F6CDD1D
+_FINENESS = 4096.0
+
+
+@inlined
+def _mix(key: int, number: int) -> int:
+    return (key + number) * _ODD + (key >> 31)
+
+
+@kernel
+def inventory_key(rules: Rules, world: World) -> int:
+    """What the avatar is and holds."""
+    avatar = world.sprites[world.avatar]
+    key = int(avatar.type)
+    for resource in range(rules.type_count if avatar.purse != NONE else 0):
+        key += held(rules, world, avatar, resource) * scramble(resource + 1)
+    return key
+
+
+@kernel
+def state_key(rules: Rules, world: World) -> int:
+    avatar = world.sprites[world.avatar]
+    key = _mix(inventory_key(rules, world), (avatar.x << 32) + avatar.y)
+    key = _mix(key, (trunc(world.score) << 32) + 4 * avatar.health + 2 * avatar.dead + (world.last_success == USE))
+    key = _mix(key, (trunc(avatar.facing_x * _FINENESS) << 32) + trunc(avatar.facing_y * _FINENESS))
+    key = _mix(key, (trunc(avatar.speed * _FINENESS) << 32) + trunc(avatar.rotation * _FINENESS))
+    for sprite_type in range(rules.type_count):
+        group = world.groups[sprite_type]
+        if not group.count or rules.kinds[sprite_type].hidden:
+            continue
+        key = _mix(key, (group.razed << 32) + (group.count << 8) + sprite_type)
+        handle = group.head
+        while handle != NONE:
+            sprite = world.sprites[handle]
+            key = _mix(key, (sprite.x << 32) + sprite.y)
+            handle = sprite.next
+    return scramble(key)

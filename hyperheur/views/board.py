@@ -1,0 +1,64 @@
+"""A state as coloured text, two characters to a cell."""
+
+from rich.text import Text
+
+from hyperheur.engine.game import Game, State
+from hyperheur.views.looks import Role, looks_of
+
+_GLYPHS = {
+    Role.GROUND: "░░",
+    Role.WALL: "██",
+    Role.FIXTURE: "■ ",
+    Role.PORTAL: "[]",
+    Role.RESOURCE: "◆ ",
+    Role.MOVABLE: "● ",
+    Role.NPC: "▲ ",
+    Role.AVATAR: "@@",
+}
+
+
+def plain(text: str) -> str:
+    """A user's text, without the control characters that a terminal would obey."""
+    return "".join(character if character.isprintable() or character == "\n" else "?" for character in text)
+
+
+class Board:
+    def __init__(self, game: Game) -> None:
+        self._game, self._looks = game, looks_of(game)
+
+    def picture(self, state: State, width: int | None = None, height: int | None = None) -> Text:
+        """The part around the avatar that fits into `width` characters and `height` lines."""
+        game, block = self._game, self._game.block_size
+        avatar = state.avatar
+        columns = _window(avatar.x // block, game.columns, width // 2 if width else game.columns)
+        rows = _window(avatar.y // block, game.rows, height or game.rows)
+        uppermost = {
+            ((x + block // 2) // block, (y + block // 2) // block): number for number, x, y in self._drawn(state)
+        }
+        picture = Text(no_wrap=True, overflow="crop")
+        for row in rows:
+            for column in columns:
+                look = self._looks[uppermost[column, row]] if (column, row) in uppermost else None
+                picture.append(_GLYPHS[look.role] if look else "  ", look.colour if look else None)
+            picture.append("\n" if row != rows[-1] else "")
+        return picture
+
+    def legend(self, state: State) -> Text:
+        """The glyph and name of each type in play."""
+        legend = Text()
+        for number in dict.fromkeys(number for number, _, _ in reversed(self._drawn(state))):
+            look = self._looks[number]
+            legend.append(_GLYPHS[look.role].strip(), look.colour).append(
+                f"\N{NO-BREAK SPACE}{plain(self._game.type_names[number])}  "
+            )
+        return legend
+
+    def _drawn(self, state: State) -> list[tuple[int, int, int]]:
+        sprites = [sprite for sprite in state.sprites().tolist() if self._looks[sprite[0]].role != Role.UNSEEN]
+        return sorted(sprites, key=lambda sprite: self._looks[sprite[0]].role)
+
+
+def _window(centre: int, size: int, room: int) -> range:
+    room = max(min(room, size), 1)
+    start = max(min(centre - room // 2, size - room), 0)
+    return range(start, start + room)

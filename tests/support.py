@@ -1,0 +1,108 @@
+"""Small games and shortcuts that many tests share."""
+
+import random
+import subprocess
+import sys
+import time
+from pathlib import Path
+from textwrap import dedent
+
+import pytest
+from click.testing import CliRunner
+
+from hyperheur import Game
+from hyperheur.cli.main import commands
+from hyperheur.heuristics.observation import Meter, Observation
+from hyperheur.heuristics.program import compile_tree
+from hyperheur.heuristics.set_files import load_primitive_set
+from hyperheur.heuristics.simulator import Search, Simulator
+from hyperheur.heuristics.text import parse_tree
+from hyperheur.vgdl.source import Source
+
+TESTS = Path(__file__).parent
+ROOT = TESTS.parent
+SHARED = ROOT.parent / "shared"
+COMMAND = [sys.executable, "-m", "hyperheur"]
+
+needs_shared = pytest.mark.skipif(not (SHARED / "traces").is_dir(), reason="../shared, with GVGAI's games, is absent")
+
+MAZE = """
+BasicGame square_size=10
+    SpriteSet
+        goal > Door
+        trap > Immovable
+        coin > Resource limit=9
+        crate > Passive
+        bat > RandomNPC
+        statue > RandomNPC stationary=True
+        ghost > RandomNPC hidden=True
+        dart > Missile speed=1
+        avatar > ShootAvatar stype=dart healthPoints=7
+    LevelMapping
+        . >
+        g > goal
+        t > trap
+        c > coin
+        o > crate
+        b > bat
+        s > statue
+        h > ghost
+    InteractionSet
+        avatar wall EOS > stepBack
+        bat wall EOS > stepBack
+        ghost wall EOS > stepBack
+        dart wall EOS > killSprite
+        coin avatar > collectResource scoreChange=1
+        statue dart > killBoth scoreChange=5
+        avatar trap bat > killSprite
+        goal avatar > killSprite
+    TerminationSet
+        SpriteCounter stype=avatar win=False
+        SpriteCounter stype=goal win=True
+        Timeout limit=150 win=False
+"""
+
+
+def make_game(level, rules=MAZE):
+    return Game(Source("game.txt", dedent(rules)), Source("level.txt", dedent(level)))
+
+
+def write_game(folder, level, rules=MAZE, name="maze"):
+    (folder / f"{name}_lvl0.txt").write_text(dedent(level), encoding="utf-8")
+    (folder / f"{name}.txt").write_text(dedent(rules), encoding="utf-8")
+    return folder / f"{name}.txt"
+
+
+def observe(state, seed=0):
+    return Observation(state, random.Random(seed), Meter())
+
+
+def simulator_for(state, formula="0", primitives="default", seed=0, **search):
+    """A simulator that has observed `state` and loaded `formula`."""
+    observation, catalogue = observe(state, seed), load_primitive_set(primitives).catalogue
+    simulator = Simulator(observation, Search(**search), seed)
+    simulator.observe(observation)
+    simulator.load(compile_tree(parse_tree(formula, catalogue, state.game.type_names), catalogue))
+    return simulator
+
+
+def value_of(formula, state, primitives="default"):
+    return simulator_for(state, formula, primitives).value()
+
+
+def invoke(*arguments):
+    """Run a command in this process. A traceback fails the test."""
+    return CliRunner().invoke(commands, [str(argument) for argument in arguments], catch_exceptions=False)
+
+
+def run_command(*arguments, **options):
+    """Run a command in a fresh process."""
+    return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=600, **options)
+
+
+def wait_for(condition, seconds=300):
+    give_up = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < give_up, "waited in vain"
+        time.sleep(0.02)
+    return result
