@@ -3,7 +3,7 @@
 from rich.text import Text
 
 from hyperheur.engine.game import Game, State
-from hyperheur.views.looks import Role, looks_of
+from hyperheur.views.looks import Look, Role, drawn_sprites, looks_of
 
 _GLYPHS = {
     Role.GROUND: "░░",
@@ -39,7 +39,7 @@ class Board:
         for row in rows:
             for column in columns:
                 look = self._looks[uppermost[column, row]] if (column, row) in uppermost else None
-                picture.append(_GLYPHS[look.role] if look else "  ", look.colour if look else None)
+                picture.append(_glyph(look) if look else "  ", look.colour if look else None)
             picture.append("\n" if row != rows[-1] else "")
         return picture
 
@@ -48,14 +48,17 @@ class Board:
         legend = Text()
         for number in dict.fromkeys(number for number, _, _ in reversed(self._drawn(state))):
             look = self._looks[number]
-            legend.append(_GLYPHS[look.role].strip(), look.colour).append(
+            legend.append(_glyph(look).strip(), look.colour).append(
                 f"\N{NO-BREAK SPACE}{plain(self._game.type_names[number])}  "
             )
         return legend
 
-    def _drawn(self, state: State) -> list[tuple[int, int, int]]:
-        sprites = [sprite for sprite in state.sprites().tolist() if self._looks[sprite[0]].role != Role.UNSEEN]
-        return sorted(sprites, key=lambda sprite: self._looks[sprite[0]].role)
+    def _drawn(self, state: State) -> list[list[int]]:
+        return drawn_sprites(state, self._looks).tolist()
+
+
+def _glyph(look: Look) -> str:
+    return "· " if look.role == Role.FIXTURE and look.fill <= 0.5 else _GLYPHS[look.role]
 
 
 def _window(centre: int, size: int, room: int) -> range:

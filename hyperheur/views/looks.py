@@ -3,11 +3,14 @@
 from collections import Counter
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Any
+
+import numpy as np
 
 from hyperheur.engine import layout
-from hyperheur.engine.game import Game
+from hyperheur.engine.game import Game, State
 from hyperheur.engine.tables import category_of
-from hyperheur.vgdl.description import WALL
+from hyperheur.vgdl.description import WALL, SpriteType
 
 
 class Role(IntEnum):
@@ -28,6 +31,7 @@ class Role(IntEnum):
 class Look:
     role: Role
     colour: str  # "#rrggbb", for a dark background
+    fill: float  # the share of its box that the shape takes
 
 
 _NAMED_COLOURS = {
@@ -71,6 +75,7 @@ _PALETTES = {
     Role.AVATAR: ("WHITE", "YELLOW", "LIGHTBLUE"),
 }
 _GROUND_SHARE = 0.15
+_LEAST_FILL = 0.3
 
 
 def looks_of(game: Game) -> list[Look]:
@@ -90,11 +95,27 @@ def looks_of(game: Game) -> list[Look]:
             role = Role.UNSEEN
         elif role == Role.FIXTURE and WALL in kind.family[: kind.family.index(number) + 1]:
             role = Role.WALL
-        elif role == Role.FIXTURE and is_widespread:
+        elif role == Role.FIXTURE and is_widespread and _fill(kind) == 1:
             role = Role.GROUND
         colour = kind.values["color"]
         if colour not in _NAMED_COLOURS:
             colour = _PALETTES[role][turns[role] % len(_PALETTES[role])]
             turns[role] += kind.family[-1] == number  # Inner types are seldom drawn.
-        looks.append(Look(role, _NAMED_COLOURS[colour]))
+        looks.append(Look(role, _NAMED_COLOURS[colour], _fill(kind)))
     return looks
+
+
+def _fill(kind: SpriteType) -> float:
+    """The engine ignores `shrinkfactor`, so it may be any text."""
+    try:
+        return min(1.0, max(_LEAST_FILL, float(kind.values["shrinkfactor"] or 1)))
+    except ValueError:
+        return 1.0
+
+
+def drawn_sprites(state: State, looks: list[Look]) -> np.ndarray[Any, Any]:
+    """A row of type, x and y for each sprite that shows, from the lowest to the uppermost."""
+    sprites = np.asarray(state.sprites())
+    roles = np.array([look.role for look in looks])[sprites["type"]]
+    order = np.argsort(roles, kind="stable")[np.count_nonzero(roles == Role.UNSEEN) :]
+    return np.column_stack([sprites[name][order] for name in ("type", "x", "y")])

@@ -1,0 +1,95 @@
+"""A state as a picture: a shape for each role, a colour for each type."""
+
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageColor, ImageDraw
+
+from hyperheur.engine.game import Game, State
+from hyperheur.views.looks import Look, Role, drawn_sprites, looks_of
+
+BACKGROUND = "#14161c"
+_LARGEST_CELL, _LEAST_CELL = 24, 3  # pixels
+_LONGER_SIDE = 800  # pixels, where the cells can shrink to fit
+_DETAIL = 96  # shapes are drawn this large, then scaled down for smooth edges
+_GROUND_OPACITY = 110
+
+
+class Painter:
+    """All pictures of one game have the same `size`. Unless `cell` gives a cell's side, it suits the level."""
+
+    def __init__(self, game: Game, cell: int | None = None) -> None:
+        self.cell = cell or min(max(_LONGER_SIDE // max(game.columns, game.rows), _LEAST_CELL), _LARGEST_CELL)
+        self.size = (game.columns * self.cell, game.rows * self.cell)
+        self.looks = looks_of(game)
+        self.tiles = [
+            _shape(look).resize(
+                (self._pixels(kind.values["wMult"]), self._pixels(kind.values["hMult"])), Image.Resampling.BOX
+            )
+            for look, kind in zip(self.looks, game.description.types, strict=True)
+        ]
+        self._block = game.block_size
+        self._is_scenery = np.array([look.role <= Role.FIXTURE for look in self.looks])
+        self._scenery = (b"", self._blank())
+
+    def paint(self, state: State) -> Image.Image:
+        """An RGB picture."""
+        sprites = self.placed(state)
+        is_scenery = self._is_scenery[sprites[:, 0]]
+        # Most sprites are scenery, which seldom changes from one tick to the next.
+        if (key := sprites[is_scenery].tobytes()) != self._scenery[0]:
+            self._scenery = (key, self._paste(sprites[is_scenery], self._blank()))
+        return self._paste(sprites[~is_scenery], self._scenery[1].copy())
+
+    def placed(self, state: State) -> np.ndarray[Any, Any]:
+        """Type, x and y of what shows, in drawing order and in the picture's pixels."""
+        sprites = drawn_sprites(state, self.looks).astype(np.int64)
+        sprites[:, 1:] = sprites[:, 1:] * self.cell // self._block
+        return sprites
+
+    def _pixels(self, cells: float) -> int:
+        return max(round(cells * self.cell), 1)
+
+    def _blank(self) -> Image.Image:
+        return Image.new("RGB", self.size, BACKGROUND)
+
+    def _paste(self, sprites: np.ndarray[Any, Any], picture: Image.Image) -> Image.Image:
+        width, height = self.size
+        for number, x, y in sprites.tolist():
+            tile = self.tiles[number]
+            if -tile.width < x < width and -tile.height < y < height:
+                picture.paste(tile, (x, y), tile)
+        return picture
+
+
+def _shape(look: Look) -> Image.Image:
+    colour = ImageColor.getrgb(look.colour)
+    tile = Image.new("RGBA", (_DETAIL, _DETAIL), (*colour, 0))
+    draw = ImageDraw.Draw(tile)
+    # The avatar keeps its size, so that it is always easy to find.
+    reach = _DETAIL / 2 * (1 if look.role == Role.AVATAR else look.fill)
+
+    def at(*places: float) -> list[float]:
+        """From -1 to 1 across the shape's box."""
+        return [_DETAIL / 2 + reach * place for place in places]
+
+    match look.role:
+        case Role.GROUND:
+            draw.rectangle(at(-1, -1, 1, 1), (*colour, _GROUND_OPACITY))
+        case Role.WALL:
+            draw.rectangle(at(-1, -1, 1, 1), colour)
+        case Role.FIXTURE:
+            draw.rounded_rectangle(at(-0.75, -0.75, 0.75, 0.75), reach / 4, colour)
+        case Role.PORTAL:
+            draw.rounded_rectangle(at(-0.9, -0.9, 0.9, 0.9), reach / 3, outline=colour, width=round(reach / 3))
+        case Role.RESOURCE:
+            draw.polygon(at(0, -0.8, 0.7, 0, 0, 0.8, -0.7, 0), colour)
+        case Role.MOVABLE:
+            draw.ellipse(at(-0.7, -0.7, 0.7, 0.7), colour)
+        case Role.NPC:
+            draw.polygon(at(0, -0.9, 0.9, 0.8, -0.9, 0.8), colour)
+        case Role.AVATAR:
+            draw.ellipse(at(-0.95, -0.95, 0.95, 0.95), colour, BACKGROUND, round(reach / 10))
+            for eye in (-0.33, 0.33):
+                draw.ellipse(at(eye - 0.15, -0.4, eye + 0.15, 0.1), BACKGROUND)
+    return tile
