@@ -2,16 +2,11 @@
 
 import json
 import zlib
-from pathlib import Path
 
 import numpy as np
 
 import hyperheur
 from hyperheur import Action
-
-TESTS = Path(__file__).parent
-SHARED = TESTS.parent.parent / "shared"
-BUILT_IN = TESTS.parent / "hyperheur" / "games"
 
 
 def read_episodes(path):

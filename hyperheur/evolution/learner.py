@@ -69,6 +69,7 @@ class Learner:
         seed: int,
         next_snapshot: Callable[[], Snapshot],
         seeds: Iterable[Tree] = (),
+        follows_game: bool = False,
     ) -> None:
         # Between two generations, these three are the whole state.
         self.generator = random.Random(seed)
@@ -82,6 +83,8 @@ class Learner:
         self._unfinished: Generator[None, None, None] | None = None
         self._pause_at: float = 0
         self._news: list[News] = []
+        self._endgame = settings.endgame if follows_game else 0
+        self._last_snapshot: Snapshot | None = None
 
     @property
     def is_done(self) -> bool:
@@ -113,21 +116,23 @@ class Learner:
 
     def _run_generation(self) -> Generator[None, None, None]:
         settings, number = self._settings, self.progress.generations
-        snapshot = self._next_snapshot()
+        snapshot = yield from self._pick_snapshot()
         trees = self._breeder.breed(self.population, snapshot.memory.seen_types)
         distinct = {tree.key: tree for tree in trees}
         results: dict[object, list[float]] = {key: [] for key in distinct}
         racing = list(distinct)
         for round_number in range(settings.states):
             if round_number:
-                snapshot = self._next_snapshot()
+                snapshot = yield from self._pick_snapshot()
                 racing = racing[: max(math.ceil(len(racing) * settings.survivors), 2)]
                 # The champion runs the whole race, so that one unlucky round does not unseat it.
                 if number and settings.elites and trees[0].key not in racing:
                     racing.append(trees[0].key)
             simulator, seed = self._simulator_for(snapshot), random.getrandbits(48)
             for key in racing:
-                results[key].append((yield from self._evaluate(simulator, distinct[key], seed)))
+                rollout = yield from self._roll_out(simulator, distinct[key], seed, settings.horizon)
+                results[key].append(self._judge(rollout))
+                self.progress.evaluations += 1
             racing.sort(key=lambda key: (-fmean(results[key]), len(key)))
             if number == 0 or round_number == settings.states - 1:
                 leader = max(racing, key=lambda key: (len(results[key]), fmean(results[key])))
@@ -140,6 +145,18 @@ class Learner:
         first_round = fmean(results[tree.key][0] for tree in trees)
         self._news.append(Generation(number, self.population, first_round, self.progress.evaluations))
 
+    def _pick_snapshot(self) -> Generator[None, None, Snapshot]:
+        """The newest state, unless the game is all but over: there any tree does as well, and good ones would be lost."""
+        snapshot, earlier = self._next_snapshot(), self._last_snapshot
+        if self._endgame and earlier and self.population:
+            simulator = self._simulator_for(snapshot)
+            if simulator.is_for(earlier.observation):
+                probe = yield from self._roll_out(simulator, self.population[0], random.getrandbits(48), self._endgame)
+                if probe.outcome == "win" or (probe.outcome and probe.steps <= self._settings.depth):
+                    return earlier
+        self._last_snapshot = snapshot
+        return snapshot
+
     def _simulator_for(self, snapshot: Snapshot) -> Simulator:
         simulator = next((known for known in self._simulators if known.is_for(snapshot.observation)), None)
         if simulator is None:
@@ -148,9 +165,9 @@ class Learner:
         simulator.observe(snapshot.observation, snapshot.memory)
         return simulator
 
-    def _evaluate(self, simulator: Simulator, tree: Tree, seed: int) -> Generator[None, None, float]:
+    def _roll_out(self, simulator: Simulator, tree: Tree, seed: int, horizon: int) -> Generator[None, None, Rollout]:
         simulator.load(compile_tree(tree, self._primitives.catalogue))
-        simulator.begin_rollout(seed, self._settings.horizon)
+        simulator.begin_rollout(seed, horizon)
         rollout = None
         while rollout is None:
             if self.progress.calls >= self._pause_at:
@@ -158,9 +175,8 @@ class Learner:
             before = simulator.calls
             rollout = simulator.continue_rollout(int(min(self._pause_at - self.progress.calls, 1 << 40)))
             self.progress.calls += simulator.calls - before
-        self.progress.evaluations += 1
         self.progress.steps += rollout.steps
-        return self._judge(rollout)
+        return rollout
 
     def _judge(self, rollout: Rollout) -> float:
         try:

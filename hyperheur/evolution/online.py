@@ -33,7 +33,7 @@ class InlineLearner:
     failure: str | None = None
 
     def __init__(self, settings: GPSettings, primitives: PrimitiveSet, seed: int, seeds: Sequence[Tree]) -> None:
-        self._learner = Learner(settings, primitives, seed, lambda: self._latest, seeds)
+        self._learner = Learner(settings, primitives, seed, lambda: self._latest, seeds, follows_game=True)
         self._allowance = settings.allowance
         # One step's worth is held back, because a step that has begun is finished.
         self._granted = -sum(ACTION_COUNT**depth for depth in range(settings.depth + 1))
@@ -110,7 +110,7 @@ def _learn(task: bytes, snapshots: Any, reports: Any, parents_end: Any) -> None:
             primitives = load_primitive_set(settings.primitives)
             load_kernels()
             primitives.compile_members()
-            learner = Learner(settings, primitives, seed, inbox.latest, seeds)
+            learner = Learner(settings, primitives, seed, inbox.latest, seeds, follows_game=True)
             progress, news = learner.progress, list[News]()
             gc.freeze()
             while multiprocess.parent_process().is_alive():

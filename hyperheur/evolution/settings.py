@@ -34,11 +34,12 @@ class GPSettings(Settings):
     horizon: int = Field(70, ge=1, le=2001, description="Steps that a tree plays in one evaluation.")
     states: int = Field(3, ge=1, le=1000, description="Rounds in a generation; each starts from one state and seed.")
     survivors: Rate = Field(0.4, description="Share of the trees that go on from one round to the next.")
+    endgame: int = Field(10, ge=0, le=2001, description="Skip states that the champion wins in this many steps.")
 
     depth: int = Field(3, ge=1, le=MAX_DEPTH, description="Steps of the lookahead.")
     backup: Literal["max", "mean"] = Field("max", description="How the values under a first action are combined.")
     merge: bool = Field(True, description="Search once below branches that reach the same observable state.")
-    path_weight: Rate = Field(0.1, description="Weight of the values on the way to a leaf; it favours haste.")
+    path_weight: Rate = Field(0.125, description="Weight of the values on the way to a leaf; it favours haste.")
 
     allowance: int = Field(20_000, ge=0, le=10**9, description="The learner's calls a tick, under a call budget.")
     generations: int | None = Field(None, ge=0, description="Stop learning after this many generations.")
@@ -65,6 +66,7 @@ PAPER_SETTINGS = {
     "initial_height": 7,
     "states": 1,
     "survivors": 1.0,
+    "endgame": 0,
     "merge": False,
     "path_weight": 0.0,
 }

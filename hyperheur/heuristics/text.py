@@ -89,7 +89,9 @@ def parse_tree(text: str, catalogue: Mapping[str, Member], type_names: Sequence[
     too_deep = HyperheurError(f"{where}: the tree is over the limit of {MAX_HEIGHT} levels or {MAX_NODES:,} nodes")
     try:
         with warnings.catch_warnings(action="ignore"):
+            # Brackets let lines break anywhere; a second kind shows up a stray closing one.
             syntax = ast.parse(f"({text}\n)", mode="eval").body
+            ast.parse(f"[{text}\n]", mode="eval")
         tree = Tree(_Reader(catalogue, type_names, where).read(syntax, NUMBER))
     except (RecursionError, MemoryError):
         raise too_deep from None

@@ -1,0 +1,41 @@
+"""The engine plays every recorded episode as the Java engine did, at every tick."""
+
+import pytest
+from support import SHARED, TESTS, needs_shared
+from traces import assert_plays_as_recorded, read_episodes
+
+from hyperheur.vgdl.classes import CLASSES
+from hyperheur.vgdl.effects import EFFECTS, TERMINATIONS
+from hyperheur.vgdl.library import BUILT_IN
+
+OWN = [(path, BUILT_IN) for path in sorted(TESTS.glob("traces/builtin/*.jsonl"))]
+OWN += [(path, TESTS / "games") for path in sorted(TESTS.glob("traces/conformance/*.jsonl"))]
+
+
+@pytest.mark.parametrize(("path", "games"), OWN, ids=[path.stem for path, _ in OWN])
+def test_own_games_play_as_in_java(path, games):
+    for episode in read_episodes(path):
+        assert_plays_as_recorded(episode, games)
+
+
+@needs_shared
+@pytest.mark.parametrize("folder", ["gridphysics", "contphysics", "community", "mixed"])
+def test_shared_games_play_as_in_java(folder):
+    episodes = [episode for path in sorted(SHARED.glob(f"traces/{folder}/*.jsonl")) for episode in read_episodes(path)]
+    assert episodes
+    for episode in episodes:
+        assert_plays_as_recorded(episode, SHARED / "games")
+
+
+def test_own_traces_name_every_class_effect_and_termination():
+    texts = [(games / read_episodes(path)[0]["game"]).read_text() for path, games in OWN]
+    words = {word for text in texts for line in text.splitlines() for word in line.partition("#")[0].split()}
+    assert {*CLASSES, *EFFECTS, *TERMINATIONS} - words == set()
+
+
+@pytest.mark.parametrize("field", ["digests", "scores", "outcome"])
+def test_a_wrong_trace_is_noticed(field):
+    episode = next(e for e in read_episodes(TESTS / "traces/builtin/vault.jsonl") if e["outcome"] == "win")
+    wrong = {"digests": [*episode["digests"][:-1], 0], "scores": episode["scores"][1:], "outcome": "loss"}
+    with pytest.raises(AssertionError):
+        assert_plays_as_recorded({**episode, field: wrong[field]}, BUILT_IN)
