@@ -150,16 +150,16 @@ def test_a_game_with_one_level_says_so(tmp_path):
 def test_a_run_lends_its_states_but_never_its_plugin(game, own_set):
     run = hyperheur.play(game, 1, primitives=own_set, seed=3, budget="60calls", settings={"allowance": 500})
     Path("loaded").unlink()
-    result = run_command("evolve", run.folder, *OPTIONS, "--generations=1", "--games=.", "--out=out")
+    result = run_command("evolve", run.folder, *OPTIONS, "--generations=1", "--out=out")
     assert "fitness on level 1," in result.stdout and "champions on levels 0, 2 " in result.stdout
     (walk,) = json.loads(Path("out/evolve.json").read_text())["course"]["walks"]
     assert (walk["seed"], walk["actions"]) == (3, run.episodes[0].actions)
     assert not Path("loaded").exists()
 
     game.write_text(game.read_text().replace("limit=150", "limit=99"))
-    assert not small(run.folder, "minimal", generations=1, games=".", out=None).is_held_out
+    assert not small(run.folder, "minimal", generations=1, out=None).is_held_out
     with pytest.raises(HyperheurError, match="not found as it was played"):
-        small(run.folder, test_level=2, games=".")
+        small(run.folder, test_level=2)
 
 
 def test_a_plugin_works_alike_under_every_start_method(game, own_set, monkeypatch):

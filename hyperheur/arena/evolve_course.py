@@ -108,7 +108,7 @@ def _is_run(source: Location, games: Location | None) -> bool:
 def _original(name: str, rules: str, games: Location | None) -> Path | None:
     """The file that a run's game came from, beside which its other levels lie."""
     with suppress(HyperheurError):
-        path = find_game(name, games)
+        path = find_game(f"{name}.txt", games)
         return path if read_text(path) == rules else None
     return None
 

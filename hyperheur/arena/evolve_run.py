@@ -122,7 +122,6 @@ class _Run:
         self._settings = GPSettings.checked(study.settings, "settings")
         self._states = _states_of(study.course)
         self._game = self._states.game(study.course.walks[0].level)
-        self._simulators: list[Simulator] = []
         self._panel_fitnesses: dict[str, float] = {}
         seed = derived_seed(study.seed, f"run {task.run}")
         self._learner = Learner(self._settings, primitives, seed, lambda: self._states.draw(self._picker))
@@ -164,11 +163,12 @@ class _Run:
 
     def _panel_fitness(self, tree: Tree) -> float:
         program, rollouts = compile_tree(tree, self._primitives.catalogue), []
+        simulators: list[Simulator] = []  # New ones, so that no earlier tree can bear on the result.
         for place, snapshot in enumerate(self._states.panel()):
-            simulator = next((known for known in self._simulators if known.is_for(snapshot.observation)), None)
+            simulator = next((known for known in simulators if known.is_for(snapshot.observation)), None)
             if not simulator:
                 simulator = Simulator(snapshot.observation, self._settings.search, 0, snapshot.memory)
-                self._simulators.append(simulator)
+                simulators.append(simulator)
             simulator.observe(snapshot.observation, snapshot.memory)
             simulator.load(program)
             simulator.begin_rollout(derived_seed(self._task.study.seed, f"panel {place}") >> 8, self._settings.horizon)
