@@ -20,7 +20,7 @@ from hyperheur.heuristics.observation import Meter, Observation
 from hyperheur.heuristics.program import compile_tree
 from hyperheur.heuristics.simplify import simplify
 from hyperheur.heuristics.simulator import Simulator
-from hyperheur.heuristics.tree import Tree, constant_node, is_constant, member_node
+from hyperheur.heuristics.tree import Tree, constant_node, member_node
 from hyperheur.heuristics.value_map import ValueMap
 from hyperheur.vgdl.actions import Action
 
@@ -62,21 +62,13 @@ class Hindsight:
         self._generator = random.Random(0)
         self._observed = -1
 
-    def checked_tick(self, tick: int) -> int:
+    def check_tick(self, tick: int) -> None:
         last = len(self.replay.states) - 1
         if not 0 <= tick <= last:
             raise HyperheurError(f"{self._inspection.source}: there is no tick {tick}; give --tick from 0 to {last}")
-        return tick
 
     def in_force(self, tick: int) -> Specimen:
         return self._inspection.in_force(self.episode, tick)
-
-    def obstacle(self, tree: Tree) -> str:
-        """Why the tree's values cannot be worked out, if they cannot."""
-        catalogue = self._inspection.catalogue
-        names = sorted({node.name for node in tree if not is_constant(node) and not catalogue[node.name].function})
-        advice = "Values need its code: name the set that holds it with --primitives."
-        return f"The tree uses a user's {', '.join(names)}. {advice}" if names else ""
 
     @cached_property
     def cells(self) -> np.ndarray[Any, Any]:

@@ -2,6 +2,7 @@
 
 import ast
 import warnings
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from pathlib import Path
 
 from hyperheur.arena.recorder import describe_types
 from hyperheur.arena.records import ChampionRecord, GenerationRecord, PopulationRecord, TypeRecord
+from hyperheur.arena.replays import checked_episode
 from hyperheur.arena.reuse import rebind
 from hyperheur.arena.run import RUN_FILE, Run, load_run
 from hyperheur.arena.storage import read_record
@@ -29,7 +31,7 @@ NO_CATEGORY = ""  # of a sprite name that was typed without a game
 class Specimen:
     """A tree, and what is known of it."""
 
-    label: str
+    place: tuple[str, int]  # which champion, or which rank
     tree: Tree
     fitness: float | None = None
     generation: int | None = None
@@ -76,8 +78,10 @@ class Inspection:
     def formula(self, tree: Tree) -> str:
         return format_tree(tree, self.type_names)
 
-    def pick(self, champion: int | None = None, rank: int | None = None) -> Specimen:
+    def pick(self, champion: int | None = None, rank: int | None = None, episode: int | None = None) -> Specimen:
         """By default the tree that `play --heuristic` takes: a run's last champion, or a file's first tree."""
+        if episode is not None and not self.run:
+            raise HyperheurError(f"{self.source}: --episode is for a run folder")
         champions = [reign.champion for reign in self.history]
         if champion is not None:
             return self._numbered(champions, champion, "champion")
@@ -85,6 +89,8 @@ class Inspection:
             return self._numbered(self.population, rank, "rank")
         if not champions and not self.population:
             raise HyperheurError(f"{self.source}: it holds no tree")
+        if self.run and episode is not None:
+            return self.in_force(episode, self.run.episodes[checked_episode(self.run, episode)].ticks)
         return champions[-1] if champions else self.population[0]
 
     def _numbered(self, specimens: list[Specimen], number: int, what: str) -> Specimen:
@@ -95,8 +101,14 @@ class Inspection:
 
     def in_force(self, episode: int, tick: int) -> Specimen:
         """The tree that chose the action at a tick."""
-        begun = [reign.champion for reign in self.history if (reign.episode, reign.tick) <= (episode, tick)]
-        return begun[-1] if begun else self.pick()
+        begun = bisect_right(self.history, (episode, tick), key=lambda reign: (reign.episode, reign.tick))
+        return self.history[max(begun - 1, 0)].champion if self.history else self.pick()
+
+    def obstacle(self, *trees: Tree) -> str:
+        """Why the trees' values cannot be worked out, if they cannot."""
+        used = {node.name for tree in trees for node in tree if not is_constant(node)}
+        names = ", ".join(sorted(name for name in used if not self.catalogue[name].function))
+        return f"Values need a user's code ({names}); name the set that holds it with --primitives." if names else ""
 
     def best_by_size(self) -> list[tuple[Specimen, bool]]:
         """The population's best tree of each size, and whether it beats all smaller ones."""
@@ -152,7 +164,7 @@ def inspect(source: Location, primitives: Location | None = None, game: Game | N
         text, catalogue, game_name = read_text(path), built_in | members, ""
         names = list(game.type_names) if game else _words(text)
         types = [TypeRecord(name=name, category=NO_CATEGORY) for name in names]
-        population = [Specimen("tree", parse_tree(text, catalogue, names, str(path)))]
+        population = [Specimen(("rank", 1), parse_tree(text, catalogue, names, str(path)))]
     if game:
         game_name, types = Path(game.sources[0].name).stem, describe_types(game)
     return Inspection(path, game_name, types, catalogue, population, game=game)
@@ -176,7 +188,7 @@ def _specimens(
     trees = [parse_tree(record.formula, catalogue, names, where) for record in stored.trees]
     trees = rebind(trees, stored.types, game) if game else trees
     return [
-        Specimen(f"rank {rank}" if len(trees) > 1 else "tree", tree, record.fitness, stored.generation, record.rounds)
+        Specimen(("rank", rank), tree, record.fitness, stored.generation, record.rounds)
         for rank, (tree, record) in enumerate(zip(trees, stored.trees, strict=True), 1)
     ]
 
@@ -192,7 +204,7 @@ def _of_run(run: Run, members: Mapping[str, Member]) -> Inspection:
     history = []
     for number, (record, end) in enumerate(zip(run.champions, ends, strict=False), 1):
         tree = parse_tree(record.formula, catalogue, run.type_names, where)
-        champion = Specimen(f"champion {number}", tree, record.fitness, record.generation)
+        champion = Specimen(("champion", number), tree, record.fitness, record.generation)
         history.append(Reign(champion, record.episode, record.tick, max(end - moves_before(record), 0)))
     population = _specimens(run.population, catalogue, where) if run.population else []
     return Inspection(run.folder, run.info.game, run.info.types, catalogue, population, history, run)

@@ -40,7 +40,7 @@ _NAMED_COLOURS = {
     "BROWN": "#b0793f",
     "DARKBLUE": "#3b55c4",
     "DARKGRAY": "#6b7280",
-    "GOLD": "#f2c230",
+    "GOLD": "#e5a50a",
     "GRAY": "#9aa0aa",
     "GREEN": "#3fbf5f",
     "LIGHTBLUE": "#8fd3ff",

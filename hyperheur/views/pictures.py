@@ -28,7 +28,7 @@ class Painter:
             )
             for look, kind in zip(self.looks, game.description.types, strict=True)
         ]
-        self._block = game.block_size
+        self._block, self._tile_sizes = game.block_size, np.array([tile.size for tile in self.tiles])
         self._is_scenery = np.array([look.role <= Role.FIXTURE for look in self.looks])
         self._scenery = (b"", self._blank())
 
@@ -41,11 +41,19 @@ class Painter:
             self._scenery = (key, self._paste(sprites[is_scenery], self._blank()))
         return self._paste(sprites[~is_scenery], self._scenery[1].copy())
 
+    def overlay(self, state: State) -> Image.Image:
+        """The sprites alone, as RGBA."""
+        picture = Image.new("RGBA", self.size)
+        for number, x, y in self.placed(state).tolist():
+            picture.alpha_composite(self.tiles[number], (x, y))
+        return picture
+
     def placed(self, state: State) -> np.ndarray[Any, Any]:
         """Type, x and y of what shows, in drawing order and in the picture's pixels."""
         sprites = drawn_sprites(state, self.looks).astype(np.int64)
         sprites[:, 1:] = sprites[:, 1:] * self.cell // self._block
-        return sprites
+        places = sprites[:, 1:]
+        return sprites[np.all((places > -self._tile_sizes[sprites[:, 0]]) & (places < self.size), axis=1)]
 
     def _pixels(self, cells: float) -> int:
         return max(round(cells * self.cell), 1)
@@ -54,11 +62,8 @@ class Painter:
         return Image.new("RGB", self.size, BACKGROUND)
 
     def _paste(self, sprites: np.ndarray[Any, Any], picture: Image.Image) -> Image.Image:
-        width, height = self.size
         for number, x, y in sprites.tolist():
-            tile = self.tiles[number]
-            if -tile.width < x < width and -tile.height < y < height:
-                picture.paste(tile, (x, y), tile)
+            picture.paste(self.tiles[number], (x, y), self.tiles[number])
         return picture
 
 
@@ -68,6 +73,7 @@ def _shape(look: Look) -> Image.Image:
     draw = ImageDraw.Draw(tile)
     # The avatar keeps its size, so that it is always easy to find.
     reach = _DETAIL / 2 * (1 if look.role == Role.AVATAR else look.fill)
+    rim = (BACKGROUND, round(reach / 10))  # sets it off from what it covers
 
     def at(*places: float) -> list[float]:
         """From -1 to 1 across the shape's box."""
@@ -79,17 +85,17 @@ def _shape(look: Look) -> Image.Image:
         case Role.WALL:
             draw.rectangle(at(-1, -1, 1, 1), colour)
         case Role.FIXTURE:
-            draw.rounded_rectangle(at(-0.75, -0.75, 0.75, 0.75), reach / 4, colour)
+            draw.rounded_rectangle(at(-0.8, -0.8, 0.8, 0.8), reach / 4, colour, *rim)
         case Role.PORTAL:
             draw.rounded_rectangle(at(-0.9, -0.9, 0.9, 0.9), reach / 3, outline=colour, width=round(reach / 3))
         case Role.RESOURCE:
-            draw.polygon(at(0, -0.8, 0.7, 0, 0, 0.8, -0.7, 0), colour)
+            draw.polygon(at(0, -0.95, 0.8, 0, 0, 0.95, -0.8, 0), colour, *rim)
         case Role.MOVABLE:
-            draw.ellipse(at(-0.7, -0.7, 0.7, 0.7), colour)
+            draw.ellipse(at(-0.8, -0.8, 0.8, 0.8), colour, *rim)
         case Role.NPC:
-            draw.polygon(at(0, -0.9, 0.9, 0.8, -0.9, 0.8), colour)
+            draw.polygon(at(0, -1, 1, 0.9, -1, 0.9), colour, *rim)
         case Role.AVATAR:
-            draw.ellipse(at(-0.95, -0.95, 0.95, 0.95), colour, BACKGROUND, round(reach / 10))
+            draw.ellipse(at(-0.95, -0.95, 0.95, 0.95), colour, *rim)
             for eye in (-0.33, 0.33):
                 draw.ellipse(at(eye - 0.15, -0.4, eye + 0.15, 0.1), BACKGROUND)
     return tile

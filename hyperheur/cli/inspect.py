@@ -1,0 +1,127 @@
+"""hyperheur inspect"""
+
+from dataclasses import replace
+from functools import cache
+
+import click
+
+from hyperheur.cli import options, viewing_options
+
+_PAGE_FILE = "inspect.html"
+
+
+@click.command("inspect")
+@click.argument("source", metavar="RUN|FILE", required=False)
+@click.option("--tick", type=int, metavar="N", help="Explain the decision at this tick, by the tree then in force.")
+@viewing_options.episode
+@click.option("--champion", type=int, metavar="N", help="Take this champion of the run. [default: the last]")
+@click.option("--rank", type=int, metavar="N", help="Take this tree of the population; 1 is the best.")
+@click.option("--simplified", is_flag=True, help="Show and export the tree simplified.")
+@click.option("--every-node", is_flag=True, help="Draw each constant and each addition as a node of its own.")
+@click.option("--all", "every_row", is_flag=True, help="Print every row of the tables, and whole formulas.")
+@click.option("--export", metavar="FILE", multiple=True, help="The tree as .txt .json .dot .tex .svg .png or .pdf.")
+@click.option("--curves", metavar="FILE", help="Fitness and size by generation, as .svg .png or .pdf.")
+@click.option("--heat-map", metavar="FILE", help="The tree's value over the level at --tick, as .svg .png or .pdf.")
+@click.option(
+    "--html", metavar="[FILE]", is_flag=False, flag_value="", help=f"One page with it all. [default: RUN/{_PAGE_FILE}]"
+)
+@viewing_options.force
+@click.option("--primitives", metavar="NAME|FILE", help="The set that holds your own templates. Its code is run.")
+@click.option("--game", metavar="GAME", help="A game to show a FILE's tree on.")
+@options.level
+@options.games
+@options.as_json
+def command(
+    source: str | None,
+    tick: int | None,
+    episode: int | None,
+    champion: int | None,
+    rank: int | None,
+    simplified: bool,
+    every_node: bool,
+    every_row: bool,
+    export: tuple[str, ...],
+    curves: str | None,
+    heat_map: str | None,
+    html: str | None,
+    force: bool,
+    primitives: str | None,
+    game: str | None,
+    level: str,
+    games: str | None,
+    as_json: bool,
+) -> None:
+    """Show what evolved, and why it moves as it does.
+
+    FILE is a typed formula, a JSON export or a population.json.
+
+    \b
+    Example:
+      hyperheur inspect runs/vault-gp-20270102-120000 --tick 40
+      hyperheur inspect runs/vault-gp-20270102-120000 --simplified --export tree.pdf --html
+    """
+    if source is None and html:  # `inspect --html RUN`
+        source, html = html, ""
+    if source is None:
+        raise click.MissingParameter(param_type="argument", param_hint="'RUN|FILE'")
+    if champion is not None and rank is not None:
+        raise click.UsageError("give --champion or --rank, not both")
+    if not game and viewing_options.is_given("level"):
+        raise click.UsageError("--level goes with --game; choose one of a run's levels with --episode")
+
+    from hyperheur.arena.decisions import Hindsight
+    from hyperheur.arena.inspection import inspect
+    from hyperheur.engine.game import load_game
+    from hyperheur.heuristics.simplify import simplify
+    from hyperheur.views import exports
+    from hyperheur.views.board import plain
+    from hyperheur.views.inspection_report import overall_report, tick_report
+    from hyperheur.views.outputs import output_path, write_outputs
+
+    inspection = inspect(source, primitives, load_game(game, level, games=games) if game else None)
+    tree_paths = [output_path(name, exports.TREE_SUFFIXES, force) for name in export]
+    curves_path = output_path(curves, exports.FIGURE_SUFFIXES, force) if curves else None
+    heat_path = output_path(heat_map, exports.FIGURE_SUFFIXES, force) if heat_map else None
+    page_path = None
+    if html == "" and inspection.run:
+        page_path = inspection.source / _PAGE_FILE
+    elif html is not None:
+        page_path = output_path(html or f"{inspection.source.stem}.html", [".html", ".htm"], force)
+
+    hindsight = cache(lambda: Hindsight(inspection, episode))
+    is_picked = champion is not None or rank is not None
+    specimen = inspection.pick(champion, rank, episode)
+    if tick is not None:
+        hindsight().check_tick(tick)
+        specimen = specimen if is_picked else hindsight().in_force(tick)
+    if simplified:
+        specimen = replace(specimen, tree=simplify(specimen.tree))
+
+    files = {path: exports.export_tree(inspection, specimen, path.suffix, every_node) for path in tree_paths}
+    if curves_path:
+        files[curves_path] = exports.export_curves(inspection, curves_path.suffix)
+    if heat_path:
+        files[heat_path] = exports.export_heat_map(hindsight(), specimen, tick, heat_path.suffix)
+    if page_path:
+        from hyperheur.views.page import page
+
+        has_board = inspection.game or (inspection.run and inspection.run.episodes)
+        files[page_path] = page(
+            inspection, specimen if is_picked else None, hindsight() if has_board else None, tick or 0, every_node
+        )
+
+    if as_json or not files:
+        report = (
+            overall_report(inspection, specimen)
+            if tick is None
+            else tick_report(inspection, specimen, hindsight(), tick)
+        )
+        if as_json:
+            click.echo(report.json_line())
+        else:
+            report.print(every_row, every_node)
+    valued = [specimen] if tick is not None or page_path else []
+    valued += [reign.champion for reign in inspection.history] if page_path and not is_picked else []
+    if obstacle := inspection.obstacle(*(each.tree for each in valued)):
+        click.echo(plain(f"note: {obstacle}"), err=True)
+    write_outputs(files)
