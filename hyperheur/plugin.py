@@ -1,6 +1,5 @@
 """Everything that a file of templates, operators, fitness functions or selection operators may use."""
 
-from hyperheur.engine.jit import kernel
 from hyperheur.engine.layout import AVATAR as AVATARS
 from hyperheur.engine.layout import FROM_AVATAR as SHOTS
 from hyperheur.engine.layout import IMMOVABLE as IMMOVABLES
@@ -58,6 +57,7 @@ from hyperheur.heuristics.observe import (
     type_of,
     visits_to,
 )
+from hyperheur.heuristics.registry import checked_kernel as kernel
 from hyperheur.heuristics.registry import fitness, operator, selection, template
 from hyperheur.heuristics.rollout import Rollout
 from hyperheur.vgdl.actions import Action

@@ -9,6 +9,9 @@ from hyperheur.agents.budget import Clock
 from hyperheur.agents.controller import Controller
 from hyperheur.heuristics.lookahead import ENDING
 from hyperheur.heuristics.observation import Meter
+from hyperheur.heuristics.program import compile_tree
+from hyperheur.heuristics.set_files import load_primitive_set
+from hyperheur.heuristics.text import parse_tree
 
 ROOM = """
 wwwwwwww
@@ -95,3 +98,15 @@ def test_what_a_rollout_reports():
     assert (rollout.outcome, rollout.steps, rollout.score, rollout.early_score) == ("win", 5, 1, 1)
     assert (rollout.novelty, rollout.contacts, rollout.changes) == (5, 2, 1)
     assert (rollout.first_value, rollout.last_value) == (-5, 0)
+
+
+def test_one_trees_values_do_not_leak_into_the_next_rollout_on_the_same_seed():
+    state = make_game("Ac.......g").start()
+    simulator, other = (simulator_for(state, formula, merge=True) for formula in ("path_to(goal)", "-path_to(goal)"))
+    catalogue = load_primitive_set("default").catalogue
+    simulator.begin_rollout(1, 10)
+    assert simulator.continue_rollout(10**9).outcome is None
+    simulator.load(compile_tree(parse_tree("-path_to(goal)", catalogue, state.game.type_names), catalogue))
+    for each in (simulator, other):
+        each.begin_rollout(1, 10)
+    assert simulator.continue_rollout(10**9) == other.continue_rollout(10**9)

@@ -16,6 +16,7 @@ from numba.core.registry import cpu_target
 from numba.extending import lower_builtin, type_callable
 
 from hyperheur.engine.cache import cache_for
+from hyperheur.errors import HyperheurError
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -38,9 +39,18 @@ def machine_type(annotation: Any) -> Any:
 @cache
 def signature_of(function: Callable[..., Any]) -> Any:
     hints = get_type_hints(function, include_extras=True)
-    return machine_type(hints["return"])(
-        *(machine_type(hints[name]) for name in inspect.signature(function).parameters)
-    )
+    try:
+        result, *parameters = (
+            machine_type(hints[name]) for name in ("return", *inspect.signature(function).parameters)
+        )
+    except KeyError:
+        raise refusal(function, "needs its result and every parameter annotated, as int, float, bool or View") from None
+    return result(*parameters)
+
+
+def refusal(function: Callable[..., Any], problem: str) -> HyperheurError:
+    code = function.__code__
+    return HyperheurError(f"{code.co_filename}:{code.co_firstlineno}: {function.__name__!r} {problem}")
 
 
 class _LinkOnlyLibrary(JITCodeLibrary):

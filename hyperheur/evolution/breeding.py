@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from operator import attrgetter
 from typing import Any
 
@@ -32,6 +32,16 @@ class Individual(Tree):
         self.fitness = Fitness()
 
 
+def _checked_selection(select: Callable[..., Any], individuals: list[Individual], count: int) -> list[Individual]:
+    try:
+        chosen = list(select(list(individuals), count))
+    except Exception as error:
+        raise HyperheurError(f"the selection operator {select.__name__!r} failed: {error!r}") from error
+    if len(chosen) != count or not all(isinstance(tree, Individual) for tree in chosen):
+        raise HyperheurError(f"the selection operator {select.__name__!r} must return k of the individuals")
+    return chosen
+
+
 class Breeder:
     """Makes each generation from the last. It draws from `random`, as DEAP does."""
 
@@ -47,7 +57,7 @@ class Breeder:
         if settings.selection == "tournament":
             toolbox.register("select", tools.selTournament, tournsize=settings.tournament)
         else:
-            toolbox.register("select", primitives.hook("selection", settings.selection))
+            toolbox.register("select", _checked_selection, primitives.hook("selection", settings.selection))
         toolbox.register("mate", gp.cxOnePoint)
         toolbox.register("mutate", self._mutate)
         for name in ("mate", "mutate"):

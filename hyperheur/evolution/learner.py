@@ -146,7 +146,7 @@ class Learner:
         self._news.append(Generation(number, self.population, first_round, self.progress.evaluations))
 
     def _pick_snapshot(self) -> Generator[None, None, Snapshot]:
-        """The newest state, unless the game is all but over: there any tree does as well, and good ones would be lost."""
+        """The newest state, unless the game is all but over: any tree does well there, so good ones would be lost."""
         snapshot, earlier = self._next_snapshot(), self._last_snapshot
         if self._endgame and earlier and self.population:
             simulator = self._simulator_for(snapshot)

@@ -25,7 +25,7 @@ VIEW = record(context="i8", world="i8", is_future="?")
 LIST = record(count="i8", items=("f8", MAX_LIST_LENGTH))
 INSTRUCTION = record(address="i8", shape="i2", result="i2", fills="i2", arguments=("i2", MAX_ARGUMENTS))
 FRAME = record(world="i8", seed="i8", key="i8", todo="i8", action="i8", own="f8", best="f8", total="f8", seen="i8")
-MEMO = record(key="i8", value="f8")
+MEMO = record(key="i8", pass_number="i8", value="f8")
 SEARCH = record(depth="i8", merge="?", mean_backup="?", path_weight="f8")
 TRIAL = record(
     world="i8",
@@ -50,6 +50,7 @@ CONTEXT = record(
     calls="i8",
     call_limit="i8",
     exhausted="?",
+    pass_number="i8",
     instruction_count="i8",
     present=VIEW,
     future=VIEW,

@@ -27,7 +27,13 @@ def _open(context: Context, level: int, world: World, key: int, own: float) -> N
 @inlined
 def _remember(context: Context, key: int, value: float) -> None:
     memo = context.memo[key & (MEMO_SIZE - 1)]
-    memo.key, memo.value = key, value
+    memo.key, memo.pass_number, memo.value = key, context.pass_number, value
+
+
+@inlined
+def _is_remembered(context: Context, key: int) -> bool:
+    memo = context.memo[key & (MEMO_SIZE - 1)]
+    return memo.key == key and memo.pass_number == context.pass_number
 
 
 @Entry
@@ -39,6 +45,7 @@ def look_ahead(context: Context, root: World) -> None:
     """
     rules, search = rules_at(context.rules), context.search
     context.exhausted = False
+    context.pass_number += 1
     for action in range(ACTION_COUNT):
         context.action_values[action] = -math.inf
     for level in range(search.depth):
@@ -55,11 +62,11 @@ def look_ahead(context: Context, root: World) -> None:
             copy_world(rules, child, world_at(frame.world) if level else root)
             reseed(child, frame.seed if search.merge else draw(context))
             spend_call(context, child, frame.action)
-            # The step's seed keeps apart both the levels and the passes in the memo.
+            # The step's seed keeps the levels apart in the memo.
             key = state_key(rules, child) ^ frame.seed if search.merge else 0
             if child.outcome != PLAYING:
                 value = (ENDING - level * _PER_STEP) * (1 if child.outcome == WIN else -1)
-            elif search.merge and context.memo[key & (MEMO_SIZE - 1)].key == key:
+            elif search.merge and _is_remembered(context, key):
                 value = context.memo[key & (MEMO_SIZE - 1)].value
             elif level + 1 == search.depth:
                 value = evaluate(context, child)

@@ -8,7 +8,7 @@ from hyperheur.engine.copying import copy_world
 from hyperheur.engine.intrinsics import address_of, call_at, lowest_bit
 from hyperheur.engine.java_random import reseed, scramble
 from hyperheur.engine.jit import inlined, kernel
-from hyperheur.engine.layout import FROM_AVATAR, MOVABLE, PLAYING, TERRAIN, Sprite, World
+from hyperheur.engine.layout import FROM_AVATAR, MAX_HANDLES, MOVABLE, PLAYING, TERRAIN, Sprite, World
 from hyperheur.engine.pool import held, is_standing, oldest, sprite_of, younger
 from hyperheur.heuristics.context import (
     ACTION_COUNT,
@@ -114,7 +114,7 @@ def _is_visible(view: View, sprite_type: int) -> bool:
 @inlined
 def _sprite(view: View, sprite: int) -> Sprite:
     """NOBODY stands where the avatar does."""
-    return sprite_of(rules_of(view), world_of(view), sprite) if sprite >= 0 else _avatar(view)
+    return sprite_of(rules_of(view), world_of(view), sprite) if 0 <= sprite < MAX_HANDLES else _avatar(view)
 
 
 @inlined

@@ -1,5 +1,6 @@
 """The decorators that make a function a member of primitive sets, and the loading of files of such functions."""
 
+import dis
 import hashlib
 import importlib.util
 import inspect
@@ -7,14 +8,13 @@ import sys
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar, get_args, get_type_hints
 
 from numba import types
-from numba.core.errors import NumbaError
 
-from hyperheur.engine.jit import Entry, kernel, signature_of
+from hyperheur.engine.jit import Entry, kernel, refusal, signature_of
 from hyperheur.errors import HyperheurError
 from hyperheur.heuristics.compile_errors import explain_compile_error
 from hyperheur.heuristics.context import MAX_ARGUMENTS, View
@@ -60,7 +60,9 @@ class Member:
         entry = Entry(self.function, result(*(types.int64 if a == types.boolean else a for a in declared.args)))
         try:
             entry.load()
-        except NumbaError as error:
+        except HyperheurError:
+            raise
+        except Exception as error:  # Numba lets all kinds through, KeyError among them.
             raise explain_compile_error(self.function, error) from None
         return entry
 
@@ -99,11 +101,20 @@ def selection(function: _Function) -> _Function:
     return function
 
 
-def _declare(function: _Function, role: str) -> _Function:
-    def refuse(problem: str) -> HyperheurError:
-        code = function.__code__
-        return HyperheurError(f"{code.co_filename}:{code.co_firstlineno}: the {role} {function.__name__!r} {problem}")
+def checked_kernel(function: _Function) -> _Function:
+    """Let templates and operators call this helper. Its parameters and result need annotations."""
+    signature_of(function)
+    instructions = list(dis.get_instructions(function))
+    # An exception cannot leave compiled code: it would be printed at every call, and the value would be 0.
+    if any(instruction.opname == "RAISE_VARARGS" for instruction in instructions):
+        raise refusal(function, "cannot raise or assert; return a defined value for every state")
+    if any((i.opname, i.argval) == ("LOAD_GLOBAL", function.__name__) for i in instructions):
+        raise refusal(function, "cannot call itself; use a loop")
+    return kernel(function)
 
+
+def _declare(function: _Function, role: str) -> _Function:
+    refuse = partial(refusal, function)
     hints = get_type_hints(function, include_extras=True)
     declared = inspect.signature(function).parameters
     for name, parameter in declared.items():
@@ -131,7 +142,7 @@ def _declare(function: _Function, role: str) -> _Function:
         result = MEASURE
     summary = " ".join((inspect.getdoc(function) or "").split())
     setattr(function, _MARK, Member(function.__name__, role, summary, tuple(declared), parameters, result, function))
-    return kernel(function)
+    return checked_kernel(function)
 
 
 def _gp_type(annotation: Any) -> Any:
