@@ -16,6 +16,13 @@ _MARKS = "ox+#*%@&=^~$"
 _COLOURS = ("cyan", "yellow", "green", "magenta", "red", "blue")
 _ROWS, _WIDEST = 12, 72
 _LINE_STYLES = ("-", "--", "-.", ":")
+_STYLE: dict[Any, Any] = {
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "svg.hashsalt": "hyperheur",  # The same results give the same file.
+    "text.parse_math": False,
+    "text.usetex": False,
+}
 
 
 def terminal_curves(comparison: Comparison, width: int) -> Text:
@@ -51,8 +58,7 @@ def save_figure(comparison: Comparison) -> Path:
     from matplotlib.figure import Figure
     from matplotlib.ticker import MaxNLocator
 
-    style = {"text.parse_math": False, "text.usetex": False, "axes.spines.top": False, "axes.spines.right": False}
-    with rc_context(style), warnings.catch_warnings():  # type: ignore[arg-type]
+    with rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure(figsize=(10, 6.5), layout="constrained")
         (fitness, size), (wins, score) = figure.subplots(2, 2)
@@ -75,7 +81,7 @@ def save_figure(comparison: Comparison) -> Path:
         path = comparison.folder / "comparison.png"
         with reporting_faults(path, "written"):
             figure.savefig(path, dpi=110)
-            figure.savefig(path.with_suffix(".svg"))
+            figure.savefig(path.with_suffix(".svg"), metadata={"Date": None})
     return path
 
 
