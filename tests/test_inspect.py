@@ -13,6 +13,7 @@ from support import invoke, value_of
 import hyperheur
 from hyperheur.arena.decisions import Hindsight
 from hyperheur.arena.inspection import inspect
+from hyperheur.views.listings import number
 
 
 def inspected(*arguments):
@@ -197,3 +198,10 @@ def test_the_plain_report_loads_no_kernel_and_no_matplotlib(run):
         "sys.exit('matplotlib' in sys.modules or '_cfunc' in vars(tick))"
     )
     assert subprocess.run([sys.executable, "-c", script, run.folder], capture_output=True).returncode == 0
+
+
+@pytest.mark.parametrize("width", [30, 60, 80])
+def test_a_narrow_terminal_breaks_no_number(run, monkeypatch, width):
+    monkeypatch.setenv("COLUMNS", str(width))
+    words = invoke("inspect", run.folder, "--all").stdout.replace(", ", " ").split()
+    assert {number(record.mean_fitness) for record in run.generations} <= set(words)

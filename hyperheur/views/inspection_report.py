@@ -20,6 +20,7 @@ from hyperheur.views.listings import Listing, describe, explanation, number, ove
 
 _MOST_ROWS = 12
 _PIPE_WIDTH = 160
+_FORMULAS, _LEAST_FORMULA_WIDTH = ("formula", "term"), 16
 
 
 @dataclass(frozen=True)
@@ -125,13 +126,25 @@ def _print_listing(console: Console, listing: Listing, most: int | None) -> None
     cells = listing.cells(most)
     shown = f" ({len(cells)} of {len(listing.rows)}; --all shows all)" if len(cells) < len(listing.rows) else ""
     console.print(Text.assemble("\n", (listing.title, "bold"), shown))
-    table = Table(box=None, pad_edge=False, header_style="dim", expand="formula" in listing.columns)
-    for name in listing.columns:
+    columns = listing.columns
+    headings = [name.replace("_", " ") for name in columns]
+    widths = [
+        _LEAST_FORMULA_WIDTH if name in _FORMULAS else max(map(len, [*heading.split(), *column]))
+        for name, heading, column in zip(columns, headings, zip(*cells, strict=True), strict=True)
+    ]
+    if sum(widths) + 2 * (len(widths) - 1) > console.width:  # A table would have to break its numbers.
+        for row in cells:
+            console.print(Text(", ".join(f"{name} {cell}" for name, cell in zip(headings, row, strict=True) if cell)))
+        return
+    table = Table(box=None, pad_edge=False, header_style="dim")
+    room = console.width - sum(widths) - 2 * (len(widths) - 1) + _LEAST_FORMULA_WIDTH
+    is_tight = not set(columns).isdisjoint(_FORMULAS) or sum(map(len, headings)) + sum(widths) > console.width
+    for name, heading, width in zip(columns, headings, widths, strict=True):
         is_cut = name == "formula" and most is not None
         table.add_column(
-            name.replace("_", " "),
+            heading,
             justify="left" if listing.is_text(name) else "right",
-            ratio=1 if name == "formula" else None,
+            max_width=room if name in _FORMULAS else width if is_tight else None,
             no_wrap=is_cut,
             overflow="ellipsis" if is_cut else "fold",
         )

@@ -23,7 +23,7 @@ from hyperheur.views.listings import describe, number, overview
 from hyperheur.views.pictures import BACKGROUND, Painter
 
 _HEAT_SECONDS = 3.0  # of CPU time; past it, or past the next limit, the maps are spread evenly over the ticks
-_HEAT_VALUES = 2_000_000
+_HEAT_VALUES = 2_500_000
 _MOST_HEAT_CELLS = 10_000
 _MOST_ROWS = 500
 _SHADES = 256
@@ -114,8 +114,9 @@ def _heat(inspection: Inspection, hindsight: Hindsight, shown: list[Specimen]) -
     started = time.process_time()
     for tick, specimen in enumerate(shown):
         spent = max((time.process_time() - started) / _HEAT_SECONDS, len(maps) * len(cells) / _HEAT_VALUES)
-        # The head start absorbs the loading of the first tree's templates.
-        if spent > 0.2 + 0.8 * tick / len(shown) or inspection.obstacle(specimen.tree):
+        # A tree's first map may run further ahead, so that each tree gets one.
+        lead = 0.1 if maps and shown[maps[-1]["tick"]] is specimen else 0.4
+        if spent > lead + 0.6 * tick / len(shown) or inspection.obstacle(specimen.tree):
             continue
         values = hindsight.heat_map(specimen.tree, tick)
         low, high = values.min(), values.max()

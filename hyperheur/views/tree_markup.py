@@ -22,7 +22,8 @@ def svg(diagram: Diagram) -> str:
     path = "".join("M" + "L".join(f"{x:.1f} {y:.1f}" for x, y in edge) for edge in diagram.edges())
     lines = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}pt" height="{height}pt" viewBox="0 0 {width} {height}"'
-        f' font-family="{_FONTS}" font-size="{FONT_SIZE:g}" text-anchor="middle" fill="{INK}">',
+        f' preserveAspectRatio="xMinYMin" font-family="{_FONTS}"'
+        f' font-size="{FONT_SIZE:g}" text-anchor="middle" fill="{INK}">',
         '<rect width="100%" height="100%" fill="#fff"/>',
         f'<path d="{path}" fill="none" stroke="{LINE}" stroke-width="0.8"/>',
     ]
