@@ -6,8 +6,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-import numba
-
 from hyperheur.engine.copying import copy_world, world_at
 from hyperheur.engine.entries import unpack
 from hyperheur.engine.game import Game, State
@@ -16,13 +14,14 @@ from hyperheur.engine.java_random import random_member, reseed, scramble
 from hyperheur.engine.jit import Block, Entry
 from hyperheur.engine.layout import PLAYING, WORLD, Rules, World, record
 from hyperheur.engine.pool import legal_actions
+from hyperheur.engine.record_types import record_type
 from hyperheur.engine.tick import tick
 from hyperheur.vgdl.actions import Action
 
 SCRIPT_LENGTH, ROOT_INTERVAL, ROLLOUT_DEPTH = 200, 20, 14
 
 _ROOTS = record(count="i8", noise="i8", addresses=("i8", SCRIPT_LENGTH // ROOT_INTERVAL))
-Roots = Annotated[Any, numba.from_dtype(_ROOTS)]
+Roots = Annotated[Any, record_type(_ROOTS)]
 
 
 @dataclass(frozen=True)

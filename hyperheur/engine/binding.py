@@ -8,18 +8,41 @@ from hyperheur.engine import terminations
 from hyperheur.engine.behaviours import avatars, npcs, simple
 from hyperheur.engine.effects import bouncing, creating, killing, moving
 from hyperheur.engine.intrinsics import switch
-from hyperheur.engine.layout import field_name
+from hyperheur.engine.jit import kernel
+from hyperheur.engine.layout import Kind, Rules, World, field_name
+from hyperheur.engine.movement import prepare
 from hyperheur.vgdl.classes import CLASSES
 from hyperheur.vgdl.effects import EFFECTS, TERMINATIONS
 
 
-def _bind(names: Iterable[str], *modules: ModuleType) -> tuple[dict[str, int], Callable[..., Any]]:
+def _bind(
+    names: Iterable[str], *modules: ModuleType, adapt: Callable[[Any], Any] = lambda bound: bound
+) -> tuple[dict[str, int], Callable[..., Any]]:
     kernels = {name: value for module in modules for name, value in vars(module).items()}
     codes = {name: code for code, name in enumerate(dict.fromkeys(names))}
-    return codes, switch([kernels[field_name(name)] for name in codes])
+    return codes, switch([adapt(kernels[field_name(name)]) for name in codes])
 
 
-NPC_CODES, update_npc = _bind((c.rule for c in CLASSES.values() if not c.is_avatar), simple, npcs)
+def _for_whole_group(behaviour: Callable[..., None]) -> Callable[..., None]:
+    """A loop of its own for each behaviour, so that the choice is made once for a type."""
+
+    @kernel
+    def update_group(rules: Rules, world: World, kind: Kind, first: int, last: int) -> None:
+        # A sprite made by one of its own type comes after `last`, and waits for the next tick.
+        sprite = world.sprites[first]
+        while True:
+            prepare(sprite)
+            behaviour(rules, world, kind, sprite)
+            if sprite.handle == last:
+                return
+            sprite = world.sprites[sprite.next]
+
+    return update_group
+
+
+NPC_CODES, update_group = _bind(
+    (c.rule for c in CLASSES.values() if not c.is_avatar), simple, npcs, adapt=_for_whole_group
+)
 AVATAR_CODES, update_avatar = _bind((c.rule for c in CLASSES.values() if c.is_avatar), avatars)
 EFFECT_CODES, run_effect = _bind(EFFECTS, killing, creating, moving, bouncing)
 TERMINATION_CODES, termination_holds = _bind(TERMINATIONS, terminations)

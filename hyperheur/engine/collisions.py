@@ -2,10 +2,21 @@
 
 from hyperheur.engine.binding import run_effect
 from hyperheur.engine.effects.killing import is_shielded
-from hyperheur.engine.grid import is_at_edge, relink
+from hyperheur.engine.grid import is_at_edge, may_touch, relink
 from hyperheur.engine.intrinsics import lowest_bit
 from hyperheur.engine.jit import inlined, kernel
-from hyperheur.engine.layout import BY_AVATAR, BY_SHOT, NONE, Interaction, Rule, Rules, Sprite, World
+from hyperheur.engine.layout import (
+    BY_AVATAR,
+    BY_SHOT,
+    MAX_EFFORT,
+    NONE,
+    TOO_BUSY,
+    Interaction,
+    Rule,
+    Rules,
+    Sprite,
+    World,
+)
 from hyperheur.engine.movement import overlap
 from hyperheur.engine.partners import gather_partners, mark_touched_pieces, partner, probe_ground
 from hyperheur.engine.pool import bit, oldest, release_slot, sprite_of, timer_in, younger
@@ -14,12 +25,16 @@ from hyperheur.engine.timers import queue_timer
 
 @kernel
 def _apply(rules: Rules, world: World, rule: Rule, a: Sprite, b: Sprite) -> None:
+    # Thousands of sprites that all act on all would otherwise hang the process in one tick.
+    if rules.work.effort > MAX_EFFORT:
+        world.fault = TOO_BUSY
+        return
     place = (a.x, a.y, a.w, a.h)
     payments = run_effect(rule.code, rules, world, rule, a, b)
     # A timed line pays whether or not the effect's condition held.
     world.score += rule.score_change * (1 if rule.timed else payments)
     if (a.x, a.y, a.w, a.h) != place:
-        relink(rules, world, a)
+        relink(rules, world, a, False)
 
 
 @inlined
@@ -88,12 +103,11 @@ def _run_pair(rules: Rules, world: World, pair: Interaction) -> None:
         sprite_type = rules.listed[index]
         if rules.kinds[sprite_type].last_piece:
             _collide_terrain(rules, world, pair, sprite_type, first_new_id)
-        handle = world.groups[sprite_type].head
+        handle, feels_ground = world.groups[sprite_type].head, rules.kinds[sprite_type].feels_ground
         while handle != NONE and world.sprites[handle].id < first_new_id:
             a = world.sprites[handle]
-            count = gather_partners(rules, world, pair, a, first_new_id)
-            if count:
-                _meet(rules, world, rules.rules[pair.rule], a, count)
+            if feels_ground or may_touch(rules, a, pair.second_mask):
+                _collide(rules, world, pair, a, first_new_id)
             handle = a.next
 
 
@@ -111,16 +125,18 @@ def _collide_terrain(rules: Rules, world: World, pair: Interaction, sprite_type:
             place = lowest_bit(work.touched[word] & world.standing[word] & ahead)
             ahead = ~(bit(place) | (bit(place) - 1))
             a, shoves = rules.terrain[64 * word + place], work.shoves
-            count = gather_partners(rules, world, pair, a, first_new_id)
-            if count:
-                _meet(rules, world, rules.rules[pair.rule], a, count)
+            _collide(rules, world, pair, a, first_new_id)
             if work.shoves != shoves:
                 mark_touched_pieces(rules, world, pair, sprite_type)
 
 
 @kernel
-def _meet(rules: Rules, world: World, rule: Rule, a: Sprite, count: int) -> None:
-    rules.work.partner_count = count
+def _collide(rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_id: int) -> None:
+    rule = rules.rules[pair.rule]
+    if world.fault:
+        return
+    rules.work.partner_count = count = gather_partners(rules, world, pair, a, first_new_id)
+    rules.work.effort += count
     for index in range(count):
         b = partner(rules, world, index)
         if not rule.in_batch:

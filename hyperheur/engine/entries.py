@@ -2,7 +2,6 @@
 
 from typing import Annotated, Any
 
-import numba
 import numpy as np
 
 from hyperheur.engine.copying import pack_world, unpack_world
@@ -13,6 +12,7 @@ from hyperheur.engine.jit import Entry
 from hyperheur.engine.layout import MAX_HANDLES, NONE, TERRAIN, Rules, World, record
 from hyperheur.engine.lifetime import create, enrol, has_rival
 from hyperheur.engine.pool import bit, held, list_group, sprite_of
+from hyperheur.engine.record_types import record_type
 from hyperheur.engine.timers import queue_timer
 from hyperheur.vgdl.limits import MAX_INTERACTIONS, MAX_TYPES
 
@@ -24,7 +24,7 @@ LISTING = record(
     timers=("i4", (MAX_INTERACTIONS, 3)),
     amounts=("i4", MAX_TYPES),
 )
-Listing = Annotated[Any, numba.from_dtype(LISTING)]
+Listing = Annotated[Any, record_type(LISTING)]
 
 
 @Entry

@@ -28,6 +28,7 @@ OUTCOMES: tuple[Outcome | None, ...] = (None, "win", "loss")
 _ACTION_NUMBERS = {action: int(action) for action in Action}
 _FAULTS = {
     layout.POOL_FULL: f"the game has outgrown the limit of {layout.MAX_SLOTS:,} moving sprites and timers",
+    layout.TOO_BUSY: f"the game has outgrown the limit of {layout.MAX_EFFORT:,} collisions in one tick",
     layout.GRID_FULL: f"the game's sprites have outgrown the limit of {layout.MAX_LINKS:,} cells covered in one tick",
 }
 

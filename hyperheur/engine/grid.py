@@ -12,20 +12,30 @@ from hyperheur.engine.pool import bit
 
 
 @inlined
-def _line_of(rules: Rules, pixel: int, lines: int) -> int:
-    """The grid column or row of a pixel, counting the ring as 0 and lines + 1."""
-    return int((min(max(pixel + rules.block, 0), (lines + 1) * rules.block) * rules.per_block) >> 40)
+def _line_of(rules: Rules, pixel: int) -> int:
+    """The grid column or row of a pixel, counting the ring as line 0."""
+    return ((pixel + rules.block) * rules.per_block) >> 40
+
+
+@inlined
+def _leaves_screen(rules: Rules, left: int, right: int, top: int, bottom: int) -> bool:
+    return (left | top | (rules.last_x - right) | (rules.last_y - bottom)) < 0
+
+
+@inlined
+def is_at_edge(rules: Rules, sprite: Sprite) -> bool:
+    return _leaves_screen(rules, sprite.x, sprite.x + sprite.w - 1, sprite.y, sprite.y + sprite.h - 1)
 
 
 @inlined
 def cell_span(rules: Rules, sprite: Sprite, reach_below: int) -> tuple[int, int, int, int]:
     """The first and last grid column, then the first and last grid row, that a sprite covers."""
-    return (
-        _line_of(rules, sprite.x, rules.columns),
-        _line_of(rules, sprite.x + sprite.w - 1, rules.columns),
-        _line_of(rules, sprite.y, rules.rows),
-        _line_of(rules, sprite.y + sprite.h - 1 + reach_below, rules.rows),
-    )
+    left, top = int(sprite.x), int(sprite.y)
+    right, bottom = left + sprite.w - 1, top + sprite.h - 1 + reach_below
+    if _leaves_screen(rules, left, right, top, bottom):
+        left, right = min(max(left, -1), rules.last_x + 1), min(max(right, -1), rules.last_x + 1)
+        top, bottom = min(max(top, -1), rules.last_y + 1), min(max(bottom, -1), rules.last_y + 1)
+    return _line_of(rules, left), _line_of(rules, right), _line_of(rules, top), _line_of(rules, bottom)
 
 
 @inlined
@@ -38,30 +48,43 @@ def first_link(rules: Rules, column: int, row: int, wanted: int) -> int:
 
 
 @inlined
-def is_at_edge(rules: Rules, sprite: Sprite) -> bool:
-    width, height = rules.columns * rules.block, rules.rows * rules.block
-    return bool((sprite.x < 0) | (sprite.y < 0) | (sprite.x + sprite.w > width) | (sprite.y + sprite.h > height))
+def may_touch(rules: Rules, sprite: Sprite, wanted: int) -> bool:
+    """A quick test of a pool sprite, which says no only if its cells hold no other sprite of the wanted types."""
+    place = rules.work.places[sprite.handle]
+    if ((place.right - place.left) | (place.bottom - place.top)) & ~1:
+        return True
+    upper, lower = place.top * (rules.columns + 2), place.bottom * (rules.columns + 2)
+    a, b = rules.cells[upper + place.left], rules.cells[upper + place.right]
+    c, d = rules.cells[lower + place.left], rules.cells[lower + place.right]
+    others = (a.mask | b.mask | c.mask | d.mask) & ~bit(sprite.type)
+    return (others | a.twice | b.twice | c.twice | d.twice) & wanted != 0
 
 
 @inlined
-def _link(rules: Rules, world: World, sprite: Sprite) -> int:
+def _locate(rules: Rules, sprite: Sprite) -> tuple[int, int, int, int]:
+    left, right, top, bottom = cell_span(rules, sprite, 0)
+    place = rules.work.places[sprite.handle]
+    place.left, place.right, place.top, place.bottom = left, right, top, bottom
+    return left, right, top, bottom
+
+
+@inlined
+def _link(rules: Rules, world: World, sprite: Sprite, left: int, right: int, top: int, bottom: int) -> int:
     """Returns the mask of types that were in its cells already."""
     work = rules.work
-    left, right, top, bottom = cell_span(rules, sprite, 0)
     count, epoch, sprite_type, handle = work.link_count, work.epoch, sprite.type, sprite.handle
-    met = 0
+    met, own, stride = 0, bit(sprite_type), rules.columns + 2
     column, row = left, top
     # One flat loop: nearly every sprite covers one or two cells, which nested ranges handle slowly.
-    while True:
-        if count >= MAX_LINKS:
-            world.fault = GRID_FULL
-            break
-        cell = rules.cells[row * (rules.columns + 2) + column]
-        current = cell.epoch == epoch
-        mask = cell.mask if current else cell.terrain_mask
-        link = rules.links[count]
-        link.handle, link.type, link.next = handle, sprite_type, cell.head if current else cell.terrain_head
-        cell.epoch, cell.mask, cell.head = epoch, mask | bit(sprite_type), count
+    while count < MAX_LINKS:
+        cell = rules.cells[row * stride + column]
+        if cell.epoch != epoch:
+            cell.epoch, cell.mask, cell.twice, cell.head = epoch, cell.terrain_mask, 0, cell.terrain_head
+        mask, link = cell.mask, rules.links[count]
+        link.handle, link.type, link.next, link.past_type = handle, sprite_type, cell.head, cell.head
+        if mask & own and rules.links[cell.head].type == sprite_type:
+            link.past_type = rules.links[cell.head].past_type
+        cell.mask, cell.twice, cell.head = mask | own, cell.twice | (mask & own), count
         met |= mask
         count += 1
         if column < right:
@@ -69,8 +92,9 @@ def _link(rules: Rules, world: World, sprite: Sprite) -> int:
         elif row < bottom:
             column, row = left, row + 1
         else:
-            break
-    work.link_count = count
+            work.link_count = count
+            return met
+    world.fault = GRID_FULL
     return met
 
 
@@ -83,22 +107,28 @@ def _mark_pairs(rules: Rules, sprite_type: int, met: int) -> None:
 
 
 @kernel
-def relink(rules: Rules, world: World, sprite: Sprite) -> None:
+def relink(rules: Rules, world: World, sprite: Sprite, is_new: bool) -> None:
     """Take note of a sprite that has just been made or moved."""
-    if rules.work.grid_ready:
-        if is_at_edge(rules, sprite):
-            rules.work.at_edge |= bit(sprite.type)
-        if rules.kinds[sprite.type].interests:
-            _mark_pairs(rules, sprite.type, _link(rules, world, sprite))
+    if not rules.work.grid_ready:
+        return
+    if is_at_edge(rules, sprite):
+        rules.work.at_edge |= bit(sprite.type)
+    if rules.kinds[sprite.type].interests:
+        place = rules.work.places[sprite.handle]
+        was_left, was_right, was_top, was_bottom = place.left, place.right, place.top, place.bottom
+        left, right, top, bottom = _locate(rules, sprite)
+        if is_new or left < was_left or right > was_right or top < was_top or bottom > was_bottom:
+            _mark_pairs(rules, sprite.type, _link(rules, world, sprite, left, right, top, bottom))
 
 
-@kernel
+@inlined
 def build_grid(rules: Rules, world: World) -> None:
     work = rules.work
-    work.epoch += 1
+    work.epoch, work.effort = work.epoch + 1, 0
     work.link_count, work.pending, work.at_edge = rules.terrain_links, rules.always_pending, 0
     work.grid_ready = True
-    for sprite_type in range(rules.type_count):
+    for index in range(rules.linked_count):
+        sprite_type = rules.linked_types[index]
         handle = world.groups[sprite_type].head
         if handle == NONE:
             continue
@@ -107,7 +137,8 @@ def build_grid(rules: Rules, world: World) -> None:
             sprite = world.sprites[handle]
             at_edge |= is_at_edge(rules, sprite)
             if collides:
-                met |= _link(rules, world, sprite)
+                left, right, top, bottom = _locate(rules, sprite)
+                met |= _link(rules, world, sprite, left, right, top, bottom)
             handle = sprite.next
         if at_edge:
             work.at_edge |= bit(sprite_type)
@@ -122,7 +153,8 @@ def link_terrain(rules: Rules, piece: Sprite) -> None:
         for handle in (piece.handle, rules.links[cell.terrain_head].handle):
             rules.stacked[(handle - TERRAIN) >> 6] |= bit(handle - TERRAIN)
     link = rules.links[rules.terrain_links]
-    link.handle, link.type, link.next = piece.handle, piece.type, cell.terrain_head
+    link.handle, link.type = piece.handle, piece.type
+    link.next = link.past_type = cell.terrain_head
     cell.terrain_head = rules.terrain_links
     cell.terrain_mask |= bit(piece.type)
     rules.terrain_links += 1

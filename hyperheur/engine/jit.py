@@ -11,6 +11,7 @@ import numba
 import numpy as np
 from numba import types
 from numba.core import compiler
+from numba.core.callconv import RETCODE_NONE, RETCODE_OK
 from numba.core.codegen import JITCodeLibrary
 from numba.core.registry import cpu_target
 from numba.extending import lower_builtin, type_callable
@@ -75,6 +76,19 @@ def _lowered(function: Callable[..., Any], inline: bool) -> Any:
     )
 
 
+def _call(context: Any, builder: Any, description: Any, signature: Any, args: Any) -> Any:
+    """Numba's own call zeroes two stack slots on entry to the caller, which a switch of many calls pays for each."""
+    callee = context.declare_function(builder.module, description)
+    with builder.goto_entry_block():
+        result = builder.alloca(callee.args[0].type.pointee)
+    arguments = context.get_arg_packer(signature.args).as_arguments(builder, args)
+    status = builder.call(callee, [result, builder.function.args[1], *arguments])
+    failed = builder.and_(*(builder.icmp_signed("!=", status, code) for code in (RETCODE_OK, RETCODE_NONE)))
+    with builder.if_then(failed, likely=False):
+        builder.ret(status)
+    return context.get_returned_value(builder, signature.return_type, builder.load(result))
+
+
 def kernel(function: _Function, inline: bool = False) -> _Function:
     """Let compiled code call a function. It is compiled once, for its annotations."""
 
@@ -85,7 +99,7 @@ def kernel(function: _Function, inline: bool = False) -> _Function:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         lowered = _lowered(function, inline)
         context.add_linking_libs([lowered.library])
-        return context.call_internal(builder, lowered.fndesc, signature, args)
+        return _call(context, builder, lowered.fndesc, signature, args)
 
     type_callable(function)(lambda context: declared)
     lower_builtin(function, types.VarArg(types.Any))(generate)

@@ -9,9 +9,9 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any
 
-import numba
 import numpy as np
 
+from hyperheur.engine.record_types import record_type
 from hyperheur.vgdl.classes import CLASSES
 from hyperheur.vgdl.effects import EFFECTS, TERMINATIONS
 from hyperheur.vgdl.keys import Form, Key
@@ -35,10 +35,11 @@ MAX_GRID_CELLS = MAX_CELLS + 4 * MAX_SIDE + 4
 MAX_LINKS = 1 << 21
 MAX_LISTED = 3 * MAX_TYPES * MAX_TYPES + (MAX_RULES + 4 * MAX_TYPES) * MAX_LISTED_NAMES
 MAX_ROUTE_BYTES = 1 << 24
+MAX_EFFORT = 50_000_000
 LAST_TICK = 2000
 
 PLAYING, WIN, LOSS = range(3)
-NO_FAULT, POOL_FULL, GRID_FULL = range(3)
+NO_FAULT, POOL_FULL, GRID_FULL, TOO_BUSY = range(4)
 AVATAR, RESOURCE, PORTAL, NPC, IMMOVABLE, FROM_AVATAR, MOVABLE = range(7)  # GVGAI's categories
 BY_AVATAR, BY_SHOT = 1, 2
 
@@ -176,8 +177,9 @@ INTERACTION = record(first="i4", second="i4", rule="i4", second_mask="i8", first
 SHIELD = record(type="i4", against="i4", code="i4")
 
 # A cell heads a chain of links: this tick's pool sprites, then its terrain.
-CELL = record(epoch="i8", mask="i8", terrain_mask="i8", head="i4", terrain_head="i4")
-LINK = record(handle="i4", type="i4", next="i4")
+CELL = record(epoch="i8", mask="i8", twice="i8", terrain_mask="i8", head="i4", terrain_head="i4")
+PLACE = record(left="i2", right="i2", top="i2", bottom="i2")  # the grid lines in which a sprite was last linked
+LINK = record(handle="i4", type="i4", next="i4", past_type="i4")  # past_type skips the run of links of its type
 PULL = record(epoch="i8", rules="i8")
 
 # Scratch space that has no meaning between ticks.
@@ -186,21 +188,29 @@ WORK = record(
     pending="i8",  # mask of the pairs that may have a collision
     at_edge="i8",  # mask of types
     doomed_types="i8",
+    effort="i8",  # partners met and sprites listed by this tick's effects
     kills="i4",
     doomed_piece_count="i4",
     link_count="i4",
     shield_count="i4",
     partner_count="i4",
     shoves="i4",  # counts moves of sprites other than a
+    prey_type="i4",  # whose sprites the prey arrays hold, for the group that is being updated
+    prey_count="i4",
     grid_ready="?",
+    counts_changed="?",
     nobody=SPRITE,  # stands in for a missing a or b
     box=SPRITE,
     shields=(SHIELD, MAX_TYPES * MAX_RULES),
     doomed_pieces=("i4", MAX_PIECES),
-    partners=("i8", MAX_HANDLES),
+    partners=("i8", MAX_LINKS),
     touched=("i8", MAX_PIECES // 64 + 1),
     found=("i4", 2 * MAX_HANDLES),
     options=("i1", 8 * MAX_HANDLES),
+    places=(PLACE, MAX_SLOTS),
+    prey=("i4", 2 * MAX_HANDLES),
+    prey_x=("i4", 2 * MAX_HANDLES),
+    prey_y=("i4", 2 * MAX_HANDLES),
     pulls=(PULL, MAX_SLOTS),
     route_owners=("i4", MAX_CELLS),  # start cell + 1 of each cached row
     routes=("i1", MAX_ROUTE_BYTES),
@@ -213,17 +223,22 @@ RULES = record(
     per_block="i8",  # 2**40 / block, rounded up
     columns="i8",
     rows="i8",
+    last_x="i8",  # the screen's last pixel
+    last_y="i8",
     type_count="i8",
     standing_words="i8",
     sprite_cap="i8",
     update_count="i8",
+    linked_count="i8",
+    judged_from="i8",  # the tick from which a termination may hold though no count has changed
     edge_count="i8",
     pair_count="i8",
     termination_count="i8",
     terrain_links="i8",
     always_pending="i8",
     work=WORK,
-    update_order=("i4", MAX_TYPES),
+    update_order=("i4", MAX_TYPES),  # of the types that can be in the pool
+    linked_types=("i4", MAX_TYPES),  # of those, the ones that some pair or edge rule names
     kinds=(KIND, MAX_TYPES),
     rules=(RULE, MAX_RULES),
     terminations=(RULE, MAX_TERMINATIONS),
@@ -239,13 +254,13 @@ RULES = record(
     terrain=(SPRITE, MAX_PIECES),
 )
 
-Rules = Annotated[Any, numba.from_dtype(RULES)]
-World = Annotated[Any, numba.from_dtype(WORLD)]
-Sprite = Annotated[Any, numba.from_dtype(SPRITE)]
-Kind = Annotated[Any, numba.from_dtype(KIND)]
-Rule = Annotated[Any, numba.from_dtype(RULE)]
-Interaction = Annotated[Any, numba.from_dtype(INTERACTION)]
-Span = Annotated[Any, numba.from_dtype(SPAN)]
-Timer = Annotated[Any, numba.from_dtype(TIMER)]
-Numbers = Annotated[Any, numba.from_dtype(NUMBERS)]
-Pursuit = Annotated[Any, numba.from_dtype(PURSUIT)]
+Rules = Annotated[Any, record_type(RULES)]
+World = Annotated[Any, record_type(WORLD)]
+Sprite = Annotated[Any, record_type(SPRITE)]
+Kind = Annotated[Any, record_type(KIND)]
+Rule = Annotated[Any, record_type(RULE)]
+Interaction = Annotated[Any, record_type(INTERACTION)]
+Span = Annotated[Any, record_type(SPAN)]
+Timer = Annotated[Any, record_type(TIMER)]
+Numbers = Annotated[Any, record_type(NUMBERS)]
+Pursuit = Annotated[Any, record_type(PURSUIT)]

@@ -38,6 +38,7 @@ def enrol(rules: Rules, world: World, sprite: Sprite, handle: int, sprite_type: 
     group.count += 1
     world.next_id += 1
     world.total += 1
+    rules.work.counts_changed = True
 
 
 @kernel
@@ -55,7 +56,7 @@ def create_regardless(rules: Rules, world: World, sprite_type: int, x: int, y: i
     else:
         world.sprites[group.tail].next = handle
     group.tail = handle
-    relink(rules, world, world.sprites[handle])
+    relink(rules, world, world.sprites[handle], True)
     return handle
 
 
@@ -71,7 +72,7 @@ def create(rules: Rules, world: World, sprite_type: int, x: int, y: int) -> int:
 def hard_kill(rules: Rules, world: World, sprite: Sprite) -> None:
     """Put even an avatar on the kill list; but the game cannot do without the current one, which only dies."""
     if sprite.handle == world.avatar:
-        _mark_dead(world, sprite)
+        _mark_dead(rules, world, sprite)
     elif sprite.handle != NONE:
         # Java's running total drops once for each entry, so twice for a sprite killed twice.
         rules.work.kills += 1
@@ -82,18 +83,18 @@ def hard_kill(rules: Rules, world: World, sprite: Sprite) -> None:
         sprite.doomed = True
 
 
-@kernel
+@inlined
 def kill(rules: Rules, world: World, sprite: Sprite) -> None:
     if rules.kinds[sprite.type].is_avatar:
-        _mark_dead(world, sprite)
+        _mark_dead(rules, world, sprite)
     else:
         hard_kill(rules, world, sprite)
 
 
 @inlined
-def _mark_dead(world: World, avatar: Sprite) -> None:
+def _mark_dead(rules: Rules, world: World, avatar: Sprite) -> None:
     if not avatar.dead:
-        avatar.dead = True
+        avatar.dead = rules.work.counts_changed = True
         world.groups[avatar.type].dead += 1
 
 
@@ -129,6 +130,7 @@ def clean_up(rules: Rules, world: World) -> None:
         work.doomed_types &= work.doomed_types - 1
     world.total -= work.kills
     work.kills = work.doomed_piece_count = 0
+    work.counts_changed = True
 
 
 @inlined

@@ -79,8 +79,8 @@ def step(kind: Kind, sprite: Sprite, dx: float, dy: float, pixels: int) -> None:
     if pixels == 0:
         pixels = trunc(sprite.speed)
     if pixels != 0:
-        sprite.x += trunc(dx * pixels)
-        sprite.y += trunc(dy * pixels)
+        sprite.x += int(dx * pixels)
+        sprite.y += int(dy * pixels)
         sprite.lastmove = 0
 
 
@@ -108,18 +108,25 @@ def _coast(kind: Kind, sprite: Sprite) -> None:
     sprite.speed *= 1 - kind.friction
 
 
-@kernel
-def move_actively(rules: Rules, kind: Kind, sprite: Sprite, dx: float, dy: float, speed: float) -> None:
-    if kind.physicstype:
-        _accelerate(kind, sprite, dx, dy, speed)
-    elif kind.stationary or (dx == 0 and dy == 0):
+@inlined
+def _move_on_grid(rules: Rules, kind: Kind, sprite: Sprite, dx: float, dy: float, speed: float) -> None:
+    if kind.stationary:
         return
-    elif kind.rotate_in_place and sprite.oriented and (dx != sprite.facing_x or dy != sprite.facing_y):
-        sprite.facing_x, sprite.facing_y = dx, dy
+    if kind.rotate_in_place and sprite.oriented and (dx != sprite.facing_x or dy != sprite.facing_y):
+        if dx != 0 or dy != 0:
+            sprite.facing_x, sprite.facing_y = dx, dy
     else:
         if speed == 0:
             speed = sprite.speed if sprite.speed > 0 else 1.0
         step(kind, sprite, dx, dy, trunc(speed * rules.block))
+
+
+@inlined
+def move_actively(rules: Rules, kind: Kind, sprite: Sprite, dx: float, dy: float, speed: float) -> None:
+    if kind.physicstype:
+        _accelerate(kind, sprite, dx, dy, speed)
+    else:
+        _move_on_grid(rules, kind, sprite, dx, dy, speed)
 
 
 @kernel

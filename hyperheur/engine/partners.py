@@ -26,17 +26,22 @@ def probe_ground(rules: Rules, a: Sprite, b: Sprite) -> None:
 
 
 @kernel
-def _insert_partner(rules: Rules, count: int, key: int) -> int:
-    partners = rules.work.partners
-    place = count
-    while place and partners[place - 1] > key:
-        place -= 1
-    if place and partners[place - 1] == key:
-        return count
-    for index in range(count, place, -1):
-        partners[index] = partners[index - 1]
-    partners[place] = key
-    return count + 1
+def _sort_partners(rules: Rules, count: int) -> int:
+    """Shell sort, which stays quick when thousands pile up in one cell; returns how many are distinct."""
+    partners, gap = rules.work.partners, count
+    while gap > 1:
+        gap = 1 if gap < 5 else gap * 5 // 11
+        for index in range(gap, count):
+            key, place = partners[index], index
+            while place >= gap and partners[place - gap] > key:
+                partners[place] = partners[place - gap]
+                place -= gap
+            partners[place] = key
+    distinct = 1
+    for index in range(1, count):
+        partners[distinct] = partners[index]
+        distinct += partners[index] != partners[distinct - 1]
+    return distinct
 
 
 @inlined
@@ -49,7 +54,8 @@ def gather_partners(rules: Rules, world: World, pair: Interaction, a: Sprite, fi
         number = first_link(rules, column, row, pair.second_mask)
         while number != NONE:
             link = rules.links[number]
-            rank, handle, number = rules.ranks[pair.second, link.type], link.handle, link.next
+            rank, handle = rules.ranks[pair.second, link.type], link.handle
+            number = link.past_type if rank == NONE else link.next
             if rank == NONE or handle == a.handle or (handle >= TERRAIN and not is_standing(world, handle - TERRAIN)):
                 continue
             b = sprite_of(rules, world, handle)
@@ -58,13 +64,14 @@ def gather_partners(rules: Rules, world: World, pair: Interaction, a: Sprite, fi
             if feels_ground:
                 probe_ground(rules, a, b)
             if overlap(a, b):
-                count = _insert_partner(rules, count, (((rank << _ID_BITS) | b.id) << _HANDLE_BITS) | handle)
+                rules.work.partners[count] = (((rank << _ID_BITS) | b.id) << _HANDLE_BITS) | handle
+                count += 1
         if column < right:
             column += 1
         elif row < bottom:
             column, row = left, row + 1
         else:
-            return count
+            return _sort_partners(rules, count) if count > 1 else count
 
 
 @kernel

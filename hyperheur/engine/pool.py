@@ -69,6 +69,7 @@ def list_group(rules: Rules, world: World, sprite_type: int, count: int) -> int:
         rules.work.found[count] = handle
         count += 1
         handle = younger(rules, world, sprite_of(rules, world, handle))
+    rules.work.effort += count
     return count
 
 

@@ -54,6 +54,7 @@ class TableBuilder:
         self._fill_edges()
         self._fill_pairs()
         self._number_pieces()
+        self._fill_orders()
 
     def timers(self) -> list[tuple[int, int, int]]:
         """Due tick, rule and subject of each TIME line. The value of nextExecution is never read, only its presence."""
@@ -100,8 +101,8 @@ class TableBuilder:
         rules, level, game = self._rules, self._level, self._game
         rules["block"], rules["per_block"] = level.block_size, -(-(1 << 40) // level.block_size)
         rules["columns"], rules["rows"] = level.columns, level.rows
-        rules["type_count"], rules["update_count"] = len(game.types), len(game.sprite_order)
-        rules["update_order"][: len(game.sprite_order)] = game.sprite_order[::-1]
+        rules["last_x"], rules["last_y"] = level.columns * level.block_size - 1, level.rows * level.block_size - 1
+        rules["type_count"] = len(game.types)
         # A level that Java would cut short gets the usual room on top of its own sprites.
         placed = len(level.placements)
         rules["sprite_cap"] = _JAVA_SPRITE_CAP + (placed if placed > _JAVA_SPRITE_CAP + 1 else 0)
@@ -203,6 +204,22 @@ class TableBuilder:
                 by_cell[column, row].append(number)
         stacks = [Counter(stack) for stack in {tuple(stack) for stack in by_cell.values()}]
         return {(a, b) for stack in stacks for a, b in product(stack, stack) if a != b or stack[a] > 1}
+
+    def _fill_orders(self) -> None:
+        """A tick visits only the types that can be in the pool."""
+        rules, game = self._rules, self._game
+        pooled = {number for number, _, _ in self._level.placements} - self._terrain
+        pooled |= game.products()
+        order = [number for number in reversed(game.sprite_order) if number in pooled]
+        rules["update_count"], rules["update_order"][: len(order)] = len(order), order
+        at_edges = {member for subject, _ in game.edges for member in self._family(subject)}
+        linked = [number for number in sorted(pooled) if rules["kinds"]["interests"][number] or number in at_edges]
+        rules["linked_count"], rules["linked_types"][: len(linked)] = len(linked), linked
+
+        # StopCounter's switch can release an earlier counter one tick after the counts changed.
+        ticks = [rule.values["limit"] for rule in game.terminations if rule.declaration.name == "Timeout"]
+        ticks += [0 for rule in game.terminations if rule.declaration.name == "StopCounter"]
+        rules["judged_from"] = min([*ticks, layout.LAST_TICK])
 
     def _number_pieces(self) -> None:
         counts = Counter(number for number, _, _ in self._level.placements if number in self._terrain)

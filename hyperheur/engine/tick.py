@@ -1,7 +1,7 @@
 """One tick of any game."""
 
 from hyperheur.engine.behaviours.avatars import NIL, USE
-from hyperheur.engine.binding import termination_holds, update_avatar, update_npc
+from hyperheur.engine.binding import termination_holds, update_avatar, update_group
 from hyperheur.engine.collisions import run_edges, run_pairs, run_timers
 from hyperheur.engine.grid import build_grid
 from hyperheur.engine.jit import Entry, inlined
@@ -15,6 +15,7 @@ def tick(rules: Rules, world: World, action: int) -> None:
     """Other entries call this by address; a direct call would compile the whole engine into each."""
     if world.outcome != PLAYING:
         return
+    rules.work.counts_changed = False
     avatar = world.sprites[world.avatar]
     kind = rules.kinds[avatar.type]
     world.action = action if kind.actions >> action & 1 and not avatar.dead else NIL
@@ -37,7 +38,10 @@ def tick(rules: Rules, world: World, action: int) -> None:
         world.last_success = world.action
     if rules.work.kills:
         clean_up(rules, world)
-    _judge(rules, world)
+    if rules.work.counts_changed or world.tick == 0 or world.tick >= rules.judged_from:
+        _judge(rules, world)
+    if world.fault:  # `State` raises an error; a simulation just ends.
+        world.outcome = LOSS
     world.tick += 1
 
 
@@ -46,17 +50,9 @@ def _update_npcs(rules: Rules, world: World) -> None:
     for place in range(rules.update_count):
         group = world.groups[rules.update_order[place]]
         kind = rules.kinds[rules.update_order[place]]
-        if group.head == NONE or kind.is_avatar:
-            continue
-        # A sprite made by one of its own type waits for the next tick.
-        handle, last = group.head, group.tail
-        while True:
-            sprite = world.sprites[handle]
-            prepare(sprite)
-            update_npc(kind.behaviour, rules, world, kind, sprite)
-            if handle == last:
-                break
-            handle = sprite.next
+        if group.head != NONE and not kind.is_avatar:
+            rules.work.prey_type = NONE
+            update_group(kind.behaviour, rules, world, kind, group.head, group.tail)
 
 
 @inlined

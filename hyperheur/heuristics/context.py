@@ -2,12 +2,11 @@
 
 from typing import Annotated, Any
 
-import numba
-
 from hyperheur.engine.copying import world_at
 from hyperheur.engine.intrinsics import record_at
 from hyperheur.engine.jit import inlined
 from hyperheur.engine.layout import Rules, World, record
+from hyperheur.engine.record_types import record_type
 from hyperheur.vgdl.limits import MAX_CELLS, MAX_TYPES
 
 MAX_DEPTH = 8
@@ -74,9 +73,9 @@ CONTEXT = record(
     lists=(LIST, MAX_LISTS),
 )
 
-Context = Annotated[Any, numba.from_dtype(CONTEXT)]
-View = Annotated[Any, numba.from_dtype(VIEW)]
-List = Annotated[Any, numba.from_dtype(LIST)]
+Context = Annotated[Any, record_type(CONTEXT)]
+View = Annotated[Any, record_type(VIEW)]
+List = Annotated[Any, record_type(LIST)]
 
 rules_at, _context_at = record_at(Rules), record_at(Context)
 

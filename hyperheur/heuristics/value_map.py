@@ -2,12 +2,12 @@
 
 from typing import Annotated, Any
 
-import numba
 import numpy as np
 
 from hyperheur.engine.copying import world_at
 from hyperheur.engine.jit import Block, Entry
 from hyperheur.engine.layout import record
+from hyperheur.engine.record_types import record_type
 from hyperheur.heuristics.context import Context
 from hyperheur.heuristics.observation import UNLIMITED
 from hyperheur.heuristics.program import evaluate
@@ -15,7 +15,7 @@ from hyperheur.heuristics.simulator import Simulator
 from hyperheur.vgdl.limits import MAX_CELLS
 
 _PLACES = record(count="i8", x=("i4", MAX_CELLS), y=("i4", MAX_CELLS), values=("f8", MAX_CELLS))
-Places = Annotated[Any, numba.from_dtype(_PLACES)]
+Places = Annotated[Any, record_type(_PLACES)]
 
 
 class ValueMap:

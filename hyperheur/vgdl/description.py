@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from hyperheur.vgdl.classes import SpriteClass
-from hyperheur.vgdl.effects import Declaration
+from hyperheur.vgdl.effects import Declaration, Trait
 from hyperheur.vgdl.keys import Form, Key, Setting, named_types
 from hyperheur.vgdl.source import Line
 
@@ -57,6 +57,14 @@ class GameDescription:
         """The types that something treats as a resource."""
         forms = (Form.RESOURCE, Form.RESOURCES)
         return sorted({n for key, value in self._keyed_values() if key.form in forms for n in named_types(key, value)})
+
+    def products(self) -> set[int]:
+        """The types that may be created in play."""
+        made = {number for key, value in self._keyed_values() if key.made for number in named_types(key, value)}
+        for subject, rule in [*((first, rule) for first, _, rule in self.pairs), *self.edges, *self.timed]:
+            if Trait.MAKES_KIN in rule.declaration.traits:
+                made.update(self.types[rule.values.get("stype", subject)].family)
+        return made
 
     def _keyed_values(self) -> Iterator[tuple[Key, Any]]:
         for sprite_type in self.types:

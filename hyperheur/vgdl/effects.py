@@ -32,6 +32,7 @@ class Trait(Flag):
     CHANGES_A = auto()
     CHANGES_B = auto()
     CHANGES_STYPE = auto()
+    MAKES_KIN = auto()  # may create any type in the family of stype, or else of a
     CONDITIONAL = auto()  # decides for itself whether scoreChange is paid
     BATCH = auto()  # meets all partners at once
     REMEMBERS = auto()  # keeps one bit from run to run
@@ -142,7 +143,7 @@ _effect(
     estype=OPTIONAL_NEW_SPRITE,
     **_converting,
 )
-_effect("transformToRandomChild", _A, "Turns a into a random relative of stype.", **_selecting)
+_effect("transformToRandomChild", _A | Trait.MAKES_KIN, "Turns a into a random relative of stype.", **_selecting)
 _effect(
     "transformToSingleton",
     _A | _B,
@@ -151,7 +152,7 @@ _effect(
     stype_other=NEW_SPRITE,
     takeOrientation=OFF,
 )
-_effect("cloneSprite", _A, "Creates a fresh sprite of a's type at a.")
+_effect("cloneSprite", _A | Trait.MAKES_KIN, "Creates a fresh sprite of a's type at a.")
 _effect("spawn", _A, "Creates stype at a, with chance prob.", stype=NEW_SPRITE)
 _effect(
     "spawnIfHasMore",

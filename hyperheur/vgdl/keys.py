@@ -14,8 +14,8 @@ UP, LEFT, DOWN, RIGHT = (0.0, -1.0), (-1.0, 0.0), (0.0, 1.0), (1.0, 0.0)
 STILL, UNDECIDED = (0.0, 0.0), (-1.0, -1.0)
 NO_TYPE = -1
 
-_DIRECTIONS = {"UP": UP, "LEFT": LEFT, "DOWN": DOWN, "RIGHT": RIGHT, "NONE": STILL, "NIL": UNDECIDED}
-_DIRECTIONS |= {f"D{name}": vector for name, vector in _DIRECTIONS.items()}
+DIRECTIONS = {"UP": UP, "LEFT": LEFT, "DOWN": DOWN, "RIGHT": RIGHT, "NONE": STILL, "NIL": UNDECIDED}
+DIRECTIONS |= {f"D{name}": vector for name, vector in DIRECTIONS.items()}
 _PHYSICS = {"GRID": False, "CONT": True, "0": False, "1": True}
 _INTEGER = re.compile(r"[-+]?[0-9]{1,20}")
 _REAL = re.compile(r"([-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)[fFdD]?")
@@ -127,8 +127,8 @@ def _read_value(name: str, key: Key, setting: Setting, types: Mapping[str, int])
             return _within_range(name, float(number[1]), setting)
         case Form.FLAG if text.lower() in ("true", "false"):
             return text.lower() == "true"
-        case Form.DIRECTION if text in _DIRECTIONS:
-            return _DIRECTIONS[text]
+        case Form.DIRECTION if text in DIRECTIONS:
+            return DIRECTIONS[text]
         case Form.PHYSICS if text in _PHYSICS:
             return _PHYSICS[text]
         case Form.SPRITE | Form.RESOURCE:
@@ -142,7 +142,7 @@ def _read_value(name: str, key: Key, setting: Setting, types: Mapping[str, int])
             return text
     words_by_form = {
         Form.FLAG: ["True", "False"],
-        Form.DIRECTION: list(_DIRECTIONS)[:6],
+        Form.DIRECTION: list(DIRECTIONS)[:6],
         Form.PHYSICS: ["GRID", "CONT"],
     }
     advice = suggestion(text, words_by_form.get(key.form, []))

@@ -17,14 +17,14 @@ def drift(rules: Rules, world: World, kind: Kind, sprite: Sprite) -> None:
         kill(rules, world, sprite)
 
 
-@kernel
+@inlined
 def random_missile(rules: Rules, world: World, kind: Kind, sprite: Sprite) -> None:
     if sprite.facing_x == -1 and sprite.facing_y == -1:
         sprite.facing_x, sprite.facing_y = vector_of(next_int(world, 4))
     move_passively(rules, kind, sprite)
 
 
-@kernel
+@inlined
 def flicker(rules: Rules, world: World, kind: Kind, sprite: Sprite) -> None:
     drift(rules, world, kind, sprite)
     if sprite.age > kind.limit:
@@ -79,7 +79,7 @@ def _drift_until_spent(rules: Rules, world: World, kind: Kind, sprite: Sprite) -
         kill(rules, world, sprite)
 
 
-@kernel
+@inlined
 def spawn_point(rules: Rules, world: World, kind: Kind, sprite: Sprite) -> None:
     if _is_due(world, kind, sprite):
         _emit(rules, world, kind, sprite, sprite.spawn_type)

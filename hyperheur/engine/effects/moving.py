@@ -32,7 +32,7 @@ def shove_back(rules: Rules, world: World, sprite: Sprite) -> None:
     """Put back a sprite that need not be a, whose moves the caller would miss."""
     if sprite.x != sprite.last_x or sprite.y != sprite.last_y or sprite.w != sprite.last_w or sprite.h != sprite.last_h:
         put_back(sprite)
-        relink(rules, world, sprite)
+        relink(rules, world, sprite, False)
         rules.work.shoves += 1
 
 
@@ -47,6 +47,7 @@ def step_back(rules: Rules, world: World, rule: Rule, a: Sprite, b: Sprite) -> i
 
 @kernel
 def undo_all(rules: Rules, world: World, rule: Rule, a: Sprite, b: Sprite) -> int:
+    rules.work.effort += world.used_slots
     for place in range(rules.update_count):
         sprite_type = rules.update_order[place]
         handle = world.groups[sprite_type].head
