@@ -10,5 +10,6 @@ def next_generation(
 ) -> list[Any]:
     """Copies of the best parents, best first, then children. The toolbox has select, clone, mate and mutate."""
     survivors = [toolbox.clone(parent) for parent in tools.selBest(parents, min(elites, size))]
-    chosen = toolbox.select(parents, size - len(survivors))
-    return survivors + list(algorithms.varAnd(chosen, toolbox, crossover, mutation))
+    wanted = size - len(survivors)
+    chosen = toolbox.select(parents, wanted + wanted % 2)  # They mate in pairs.
+    return survivors + algorithms.varAnd(chosen, toolbox, crossover, mutation)[:wanted]

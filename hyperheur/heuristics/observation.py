@@ -63,6 +63,11 @@ class Observation:
         return self._state.actions
 
     @property
+    def last_action(self) -> Action:
+        """As the game took it: NIL if it came late."""
+        return self._state.last_action
+
+    @property
     def avatar(self) -> Avatar:
         return self._state.avatar
 
