@@ -4,22 +4,40 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from hyperheur.agents.agent import Agent
+    from hyperheur.arena.evolve import evolve
     from hyperheur.arena.play import play
     from hyperheur.arena.run import Run, load_run
     from hyperheur.engine.game import Game, State, load_game
     from hyperheur.errors import HyperheurError
+    from hyperheur.heuristics.observation import Observation
     from hyperheur.vgdl.actions import Action
 
 __version__ = "0.1.0"
-__all__ = ["Action", "Game", "HyperheurError", "Run", "State", "load_game", "load_run", "play"]
+__all__ = [
+    "Action",
+    "Agent",
+    "Game",
+    "HyperheurError",
+    "Observation",
+    "Run",
+    "State",
+    "evolve",
+    "load_game",
+    "load_run",
+    "play",
+]
 
 # Names load on first use, because importing Numba alone takes longer than `--help` may.
 _HOMES = {
     "Action": "vgdl.actions",
+    "Agent": "agents.agent",
     "Game": "engine.game",
     "HyperheurError": "errors",
+    "Observation": "heuristics.observation",
     "Run": "arena.run",
     "State": "engine.game",
+    "evolve": "arena.evolve",
     "load_game": "engine.game",
     "load_run": "arena.run",
     "play": "arena.play",

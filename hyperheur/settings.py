@@ -18,16 +18,40 @@ class Settings(pydantic.BaseModel):
 
     @classmethod
     def checked(cls, values: Mapping[str, Any], where: str) -> Self:
+        """The key a.b sets b among the settings that are called a."""
+        nested = {key: value for key, value in values.items() if not cls._inner(key)}
+        for key, value in values.items():
+            if cls._inner(key):
+                outer, _, inner = key.partition(".")
+                nested[outer] = (
+                    {**nested[outer], inner: value} if isinstance(nested.get(outer), dict) else {inner: value}
+                )
         try:
-            return cls.model_validate(dict(values))
+            return cls.model_validate(nested)
         except pydantic.ValidationError as error:
             raise HyperheurError(f"{where}: {cls._explain(error.errors()[0])}") from None
+
+    def flat(self) -> dict[str, Any]:
+        """Every value as JSON would hold it, under the key that sets it."""
+        flat: dict[str, Any] = {}
+        for name, value in self.model_dump(mode="json").items():
+            is_inner = isinstance(getattr(self, name), Settings)
+            flat |= {f"{name}.{key}": inner for key, inner in value.items()} if is_inner else {name: value}
+        return flat
+
+    @classmethod
+    def _inner(cls, key: str) -> "type[Settings] | None":
+        outer, dot, _ = key.partition(".")
+        kind = cls.model_fields[outer].annotation if dot and outer in cls.model_fields else None
+        return kind if isinstance(kind, type) and issubclass(kind, Settings) else None
 
     @classmethod
     def _explain(cls, fault: Mapping[str, Any]) -> str:
         key = ".".join(part for part in fault["loc"] if isinstance(part, str))
         if fault["type"] == "extra_forbidden":
-            return f"unknown key {key!r}. {suggestion(key, cls.model_fields)}"
+            inner = cls._inner(key)
+            valid = [f"{key.partition('.')[0]}.{name}" for name in inner.model_fields] if inner else cls.model_fields
+            return f"unknown key {key!r}. {suggestion(key, valid) or 'There is nothing to set.'}"
         if fault["type"] == "missing":
             return f"{key} is missing a value"
         reason = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")

@@ -140,6 +140,8 @@ def test_games_are_found_under_a_folder_before_the_built_in_ones(tmp_path, monke
         (tmp_path / "jeux vidéo" / folder).mkdir(parents=True)
         write_game(tmp_path / "jeux vidéo" / folder, "Ag", name="vault")
     assert hyperheur.load_game("vault", games="jeux vidéo").sources[0].name.endswith(str(Path("grid/vault.txt")))
+    write_game(tmp_path, "A.g", name="here")
+    assert hyperheur.load_game("here", games=".").columns == 3
     monkeypatch.setenv("HYPERHEUR_GAMES", "jeux vidéo")
     assert hyperheur.load_game("vault").columns == 2
     write_game(tmp_path / "jeux vidéo", "Ag", name="vault")

@@ -1,11 +1,17 @@
 """What the referee expects of a player."""
 
+import hashlib
 from abc import ABC, abstractmethod
 
 from hyperheur.agents.budget import Clock
 from hyperheur.evolution.learner import News, Progress
 from hyperheur.heuristics.observation import Observation
 from hyperheur.vgdl.actions import Action
+
+
+def derived_seed(seed: int, purpose: str) -> int:
+    """A seed that tells nothing of the game's own sequence."""
+    return int.from_bytes(hashlib.sha256(f"{purpose} {seed}".encode()).digest()[:7])
 
 
 class Agent(ABC):

@@ -1,26 +1,137 @@
-"""The agents by name."""
+"""The agents by name, and a name with settings turned into something that makes agents."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
 from typing import Any
 
+from hyperheur.agents import planner
+from hyperheur.agents.agent import Agent, derived_seed
+from hyperheur.agents.baselines import MCTSSettings, RandomAgent, TreeSearch
+from hyperheur.agents.budget import Budget
+from hyperheur.agents.controller import Controller
+from hyperheur.agents.rhea import GuidedRHEASettings, RHEASettings, RollingHorizon
+from hyperheur.agents.searching import GPAgent, Method, SearchingAgent
+from hyperheur.agents.user_agent import UserAgent, load_agent_class, settings_of
 from hyperheur.errors import HyperheurError, suggestion
+from hyperheur.evolution.breeding import Breeder
 from hyperheur.evolution.settings import PAPER_SETTINGS, GPSettings
+from hyperheur.heuristics.primitive_set import PrimitiveSet
+from hyperheur.heuristics.set_files import load_primitive_set, shipped_sets
+from hyperheur.heuristics.simulator import Search
+from hyperheur.heuristics.tree import Tree
+from hyperheur.settings import Settings
+
+_USER_AGENT = re.compile(r"(.+\.py)(?::(\w+))?")
+
+
+def _planning(chooser: Callable[..., Any]) -> Callable[[Any], Method]:
+    return lambda settings: Method(planner.SEARCH, partial(chooser, settings=settings), planner.Planner.load_kernels)
 
 
 @dataclass(frozen=True)
 class AgentKind:
     summary: str
+    settings: type[Settings] = Settings
+    method: Callable[[Any], Method] | None = None  # of its settings
     defaults: Mapping[str, Any] = field(default_factory=dict)
 
+    @property
+    def gp_prefix(self) -> str | None:
+        """What stands before the keys of GP's settings, if it has any."""
+        return "" if self.settings is GPSettings else "gp." if "gp" in self.settings.model_fields else None
+
+
+_gp = partial(AgentKind, settings=GPSettings, method=lambda settings: Method(settings.search))
+_rhea = partial(AgentKind, settings=RHEASettings, method=_planning(RollingHorizon))
 
 AGENTS = {
-    "gp": AgentKind("A 3-step lookahead on trees that are ranked by what they really achieve."),
-    "gp-paper": AgentKind("As published: weighted sums, ranked by the rise in their own value.", PAPER_SETTINGS),
+    "gp": _gp("A 3-step lookahead on trees that are ranked by what they really achieve."),
+    "gp-paper": _gp("As published: weighted sums, ranked by the rise in their own value.", defaults=PAPER_SETTINGS),
+    "rhea": _rhea("Rolling horizon evolution, from a new random population every tick."),
+    "rhea-shift": _rhea("The population is kept, and its plans move up by one action.", defaults={"start": "shift"}),
+    "rhea-stat-tree": _rhea(
+        "Plays the first action with the best mean over all plans tried.", defaults={"recommendation": "tree"}
+    ),
+    "rhea-tree-seeding": _rhea(
+        "Makes plans from the statistics tree by UCB1.", defaults={"start": "tree", "replacement": "worst"}
+    ),
+    "rhea-gp": _rhea("Values plans by the tree that a GP learner is evolving.", settings=GuidedRHEASettings),
+    "mcts": AgentKind("Open-loop Monte Carlo tree search.", MCTSSettings, _planning(TreeSearch)),
+    "one-step": AgentKind(
+        "The action with the best score one step on.",
+        method=lambda _: Method(Search(depth=1), partial(Controller, repeats=False)),
+    ),
+    "random": AgentKind("Any action, at random."),
 }
 
 
+@dataclass(frozen=True)
+class AgentSpec:
+    """A checked choice of agent."""
+
+    label: str
+    settings: dict[str, Any]  # every one, under the keys that --set takes
+    build: Callable[[Budget, int, Sequence[Tree]], Agent]
+    primitives: PrimitiveSet | None = None
+    learns: bool = False
+    files: tuple[Path, ...] = ()  # the user's own, on which it depends
+
+    def make(self, budget: Budget, seed: int, seeds: Sequence[Tree] = ()) -> Agent:
+        """`seed` is the game's; the agent's own follows from it. `seeds` start a learner's population."""
+        return self.build(budget, derived_seed(seed, "agent"), seeds)
+
+
+def resolve_agent(name: str, overrides: Mapping[str, Any], folder: Path = Path()) -> AgentSpec:
+    """`name` is built in, or FILE.py or FILE.py:CLASS. Relative files are under `folder`."""
+    if own := _USER_AGENT.fullmatch(name):
+        return _resolve_user_agent(folder / own[1], own[2] or "", overrides)
+    kind = _kind_named(name)
+    settings = kind.settings.checked({**kind.defaults, **overrides}, f"settings of {name}")
+    if kind.method is None:
+        return AgentSpec(name, {}, lambda budget, seed, seeds: RandomAgent(seed))
+    method = kind.method(settings)
+    gp = settings if isinstance(settings, GPSettings) else getattr(settings, "gp", None)
+    if gp is None:
+        return AgentSpec(name, settings.flat(), lambda budget, seed, seeds: SearchingAgent(method, seed))
+
+    if gp.primitives not in shipped_sets() and folder != Path():
+        gp = gp.model_copy(update={"primitives": str(folder / gp.primitives)})
+    primitives = load_primitive_set(gp.primitives)
+    # Bad names among the settings must be refused here, not in the learner's process.
+    Breeder(gp, primitives)
+    primitives.hook("fitness", gp.fitness)
+    build = partial(GPAgent, gp, primitives, method=method)
+    return AgentSpec(name, settings.flat(), build, primitives, gp.generations != 0, primitives.files)
+
+
+def gp_prefix(name: str) -> str | None:
+    return None if _USER_AGENT.fullmatch(name) else _kind_named(name).gp_prefix
+
+
 def agent_settings(name: str, overrides: Mapping[str, Any]) -> GPSettings:
-    if name not in AGENTS:
-        raise HyperheurError(f"unknown agent {name!r}. {suggestion(name, AGENTS)}")
+    """The settings of an agent that is GP through and through."""
+    if gp_prefix(name) != "":
+        choices = " or ".join(other for other, kind in AGENTS.items() if kind.gp_prefix == "")
+        raise HyperheurError(f"{name} does not play by lookahead on a tree; choose {choices}")
     return GPSettings.checked({**AGENTS[name].defaults, **overrides}, f"settings of {name}")
+
+
+def _kind_named(name: str) -> AgentKind:
+    if name not in AGENTS:
+        raise HyperheurError(f"unknown agent {name!r}. {suggestion(name, AGENTS)} Your own is FILE.py.")
+    return AGENTS[name]
+
+
+def _resolve_user_agent(path: Path, class_name: str, overrides: Mapping[str, Any]) -> AgentSpec:
+    agent_class = load_agent_class(path, class_name)
+    label = agent_class.__name__
+    settings = settings_of(agent_class).checked(overrides, f"settings of {label}")
+    return AgentSpec(
+        label,
+        settings.flat(),
+        lambda budget, seed, seeds: UserAgent(agent_class, dict(settings), seed),
+        files=(path.resolve(),),
+    )

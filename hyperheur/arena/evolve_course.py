@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
+from hyperheur.agents.agent import derived_seed
 from hyperheur.agents.budget import Budget
 from hyperheur.agents.catalogue import agent_settings
-from hyperheur.agents.gp import GPAgent
+from hyperheur.agents.searching import GPAgent
 from hyperheur.arena.evolve_records import Course, Level, Walk
-from hyperheur.arena.referee import Referee, derived_seed
+from hyperheur.arena.referee import Referee
 from hyperheur.arena.run import GAME_FILE, RUN_FILE, level_file, load_run
 from hyperheur.engine.game import Game, load_game
 from hyperheur.errors import HyperheurError

@@ -11,13 +11,13 @@ from itertools import product
 from pathlib import Path
 from statistics import fmean
 
+from hyperheur.agents.agent import derived_seed
 from hyperheur.agents.budget import Budget
 from hyperheur.arena.evolve_course import game_on, play_frozen
 from hyperheur.arena.evolve_folder import CHECKPOINT_FILE, read_checkpoint
 from hyperheur.arena.evolve_records import Checkpoint, Course, CurvePoint, Study, Trial, Walk, digest
 from hyperheur.arena.recorder import describe_generation, describe_population, describe_types
 from hyperheur.arena.records import FORMAT
-from hyperheur.arena.referee import derived_seed
 from hyperheur.arena.workers import Report
 from hyperheur.engine.game import Game
 from hyperheur.errors import HyperheurError

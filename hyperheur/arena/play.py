@@ -2,7 +2,6 @@
 
 import os
 import secrets
-import time
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from datetime import datetime
@@ -13,16 +12,14 @@ import numpy as np
 
 from hyperheur.agents.agent import Agent
 from hyperheur.agents.budget import Budget
-from hyperheur.agents.catalogue import agent_settings
-from hyperheur.agents.gp import GPAgent
+from hyperheur.agents.catalogue import gp_prefix, resolve_agent
+from hyperheur.arena.episode import Scorecard
 from hyperheur.arena.recorder import Recorder, describe_primitives, describe_types, versions
-from hyperheur.arena.records import FORMAT, ChampionRecord, DecisionTimes, Episode, GenerationRecord, RunRecord
-from hyperheur.arena.referee import Referee, derived_seed
+from hyperheur.arena.records import FORMAT, ChampionRecord, Episode, GenerationRecord, RunRecord
 from hyperheur.arena.reuse import load_trees
 from hyperheur.arena.run import Run, load_run
 from hyperheur.engine.game import Game, State, load_game
 from hyperheur.errors import HyperheurError
-from hyperheur.heuristics.set_files import load_primitive_set
 from hyperheur.vgdl.library import Location, level_label
 
 MAX_LEVELS = 1000
@@ -71,14 +68,20 @@ def play(
         raise HyperheurError(f"give from 1 to {MAX_LEVELS} levels")
     seed = secrets.randbelow(10**6) if seed is None else checked_seed(seed)
     move_budget = Budget.parse(budget)
-    overrides = {"generations": 0} if heuristic and not learn and not population else {}
-    overrides |= settings or {}
-    chosen = agent_settings(agent, {**overrides, "primitives": os.fspath(primitives)} if primitives else overrides)
-    primitive_set = load_primitive_set(chosen.primitives)
+    given: dict[str, Any] = {"primitives": os.fspath(primitives)} if primitives else {}
+    frozen = {"generations": 0} if heuristic and not learn and not population else {}
+    prefix = gp_prefix(agent)
+    if prefix is None and (primitives or heuristic or population or learn):
+        raise HyperheurError(f"{agent} plays without trees, so it takes no primitives, heuristic or population")
+    implied, given = ({f"{prefix}{key}": value for key, value in each.items()} for each in (frozen, given))
+    spec = resolve_agent(agent, {**implied, **(settings or {}), **given})
     loaded = {label: load_game(game, label, games=games) for label in dict.fromkeys(map(level_label, levels))}
     stages = [loaded[level_label(each)] for each in levels]
-    seeds = load_trees(heuristic, stages[0], primitive_set)[:1] if heuristic else []
-    seeds += load_trees(population, stages[0], primitive_set, whole_population=True) if population else []
+    seeds = []
+    if spec.primitives and heuristic:
+        seeds += load_trees(heuristic, stages[0], spec.primitives)[:1]
+    if spec.primitives and population:
+        seeds += load_trees(population, stages[0], spec.primitives, whole_population=True)
 
     info = RunRecord(
         format=FORMAT,
@@ -86,14 +89,14 @@ def play(
         started=datetime.now().astimezone().isoformat(timespec="seconds"),
         game=Path(stages[0].sources[0].name).stem,
         levels=[level_label(each) for each in levels],
-        agent=agent,
+        agent=spec.label,
         budget=str(move_budget),
         seed=seed,
-        settings=chosen.model_dump(),
-        primitives=describe_primitives(primitive_set),
+        settings=spec.settings,
+        primitives=describe_primitives(spec.primitives) if spec.primitives else None,
         types=describe_types(stages[0]),
     )
-    with closing(GPAgent(chosen, primitive_set, move_budget, derived_seed(seed, "agent"), seeds)) as player:
+    with closing(spec.make(move_budget, seed, seeds)) as player:
         player.prepare()
         recorder = Recorder(Path(out).expanduser(), info, stages)
         for number, stage in enumerate(stages):
@@ -108,8 +111,8 @@ def checked_seed(seed: int) -> int:
 
 
 def _play_level(info: RunRecord, number: int, game: Game, agent: Agent, recorder: Recorder, watcher: Watcher) -> None:
-    referee = Referee(game, info.seed, agent, Budget.parse(info.budget))
-    before, started, failure = agent.progress, time.perf_counter(), agent.learner_failure
+    card = Scorecard(game, info.seed, agent, Budget.parse(info.budget))
+    referee, failure = card.referee, agent.learner_failure
     try:
         watcher.level_started(info, number, referee.state)
         with closing(referee.play()) as moves:
@@ -119,27 +122,6 @@ def _play_level(info: RunRecord, number: int, game: Game, agent: Agent, recorder
                     watcher.learner_failed(failure)
                 watcher.moved(referee.state, recorder.champion, recorder.generation)
     finally:
-        after = agent.progress
-        p50, p99, longest = np.percentile(referee.decision_seconds or [0], (50, 99, 100)) * 1000
-        result = Episode(
-            game=info.game,
-            level=info.levels[number],
-            agent=info.agent,
-            seed=info.seed,
-            outcome=referee.outcome or "interrupted",
-            score=referee.score,
-            ticks=len(referee.actions),
-            actions="".join(action.letter for action in referee.actions),
-            calls=referee.meter.calls,
-            learner_calls=after.calls - before.calls,
-            learner_steps=after.steps - before.steps,
-            evaluations=after.evaluations - before.evaluations,
-            generations=after.generations - before.generations,
-            overruns=referee.overruns,
-            decision_ms=DecisionTimes(p50=round(p50, 2), p99=round(p99, 2), max=round(longest, 2)),
-            seconds=round(time.perf_counter() - started, 2),
-            learner_failure=agent.learner_failure,
-            run=str(recorder.folder),
-        )
+        result = card.episode(info.game, info.levels[number], info.agent, str(recorder.folder))
         recorder.finish_episode(result)
         watcher.level_ended(result)

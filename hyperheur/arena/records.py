@@ -47,7 +47,7 @@ class RunRecord(Record):
     budget: str
     seed: int
     settings: dict[str, Any]
-    primitives: PrimitivesRecord
+    primitives: PrimitivesRecord | None  # None for an agent without trees
     types: list[TypeRecord]
 
 

@@ -1,14 +1,13 @@
 """One level, played under GVGAI's rules."""
 
 import gc
-import hashlib
 import math
 import random
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from typing import Literal
 
-from hyperheur.agents.agent import Agent
+from hyperheur.agents.agent import Agent, derived_seed
 from hyperheur.agents.budget import Budget, Clock
 from hyperheur.engine.game import Game
 from hyperheur.heuristics.observation import UNLIMITED, Meter, Observation
@@ -17,11 +16,6 @@ from hyperheur.vgdl.actions import Action
 START_SECONDS = 1.0
 GRACE_SECONDS = 0.010  # from a late move, which is NIL, to disqualification
 DISQUALIFIED_SCORE = -1000.0
-
-
-def derived_seed(seed: int, purpose: str) -> int:
-    """A seed that tells nothing of the game's own sequence."""
-    return int.from_bytes(hashlib.sha256(f"{purpose} {seed}".encode()).digest()[:7])
 
 
 @contextmanager
@@ -65,7 +59,7 @@ class Referee:
         self._disqualified = clock.spent > clock.allowed
         with short_garbage_collections():
             while not self.outcome:
-                action = self._ask() if self.state.avatar.alive else Action.NIL
+                action = self._ask() if self.state.actions else Action.NIL
                 if not self._disqualified:
                     self.state.advance(action)
                     self.actions.append(self.state.last_action)

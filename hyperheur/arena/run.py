@@ -9,7 +9,7 @@ from hyperheur.arena.storage import read_record, read_records, read_stored
 from hyperheur.engine.game import Game, State
 from hyperheur.errors import HyperheurError
 from hyperheur.heuristics.gp_types import GP_TYPES
-from hyperheur.heuristics.registry import Member, built_in_declarations
+from hyperheur.heuristics.registry import Member, built_in_members
 from hyperheur.heuristics.text import parse_tree
 from hyperheur.heuristics.tree import Tree
 from hyperheur.vgdl.actions import LETTERS, Action
@@ -56,8 +56,8 @@ class Run:
     @cached_property
     def catalogue(self) -> dict[str, Member]:
         """The built-in members, and the user's by signature only."""
-        members = {name: member for name, member in built_in_declarations().items() if isinstance(member, Member)}
-        for stored in self.info.primitives.user_members:
+        members = built_in_members()
+        for stored in self.info.primitives.user_members if self.info.primitives else ():
             try:
                 arguments, result = tuple(GP_TYPES[name] for name in stored.arguments.values()), GP_TYPES[stored.result]
             except KeyError as error:

@@ -61,14 +61,17 @@ def agents() -> None:
       hyperheur list agents
     """
     from hyperheur.agents.catalogue import AGENTS
-    from hyperheur.evolution.settings import GPSettings
 
     _show("Agents", [(name, kind.summary) for name, kind in AGENTS.items()])
-    rows = []
-    for key, field in GPSettings.model_fields.items():
-        others = "".join(f" [{name}: {kind.defaults[key]}]" for name, kind in AGENTS.items() if key in kind.defaults)
-        rows.append((f"{key}={'' if field.default is None else field.default}", f"{field.description}{others}"))
-    _show("Settings", rows)
+    for model in dict.fromkeys(kind.settings for kind in AGENTS.values() if kind.settings.model_fields):
+        users = {name: kind for name, kind in AGENTS.items() if issubclass(kind.settings, model)}
+        inherited = getattr(model.__base__, "model_fields", {})
+        rows = []
+        for key, field in model.model_fields.items():
+            others = "".join(f" [{name}: {kind.defaults[key]}]" for name, kind in users.items() if key in kind.defaults)
+            default = field.default if isinstance(field.default, int | float | str) else ""
+            rows += [] if key in inherited else [(f"{key}={default}", f"{field.description}{others}")]
+        _show(f"Settings of {', '.join(users)}", rows)
 
 
 @command.command()

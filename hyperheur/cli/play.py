@@ -14,7 +14,7 @@ from hyperheur.cli import options
 @click.option(
     "--level", "levels", metavar="N|FILE", multiple=True, help="Repeat it to carry the population on. [default: 0]"
 )
-@click.option("--agent", metavar="NAME", default="gp", show_default=True, help="See `hyperheur list agents`.")
+@click.option("--agent", metavar="NAME|FILE.py", default="gp", show_default=True, help="See `hyperheur list agents`.")
 @click.option("--seed", type=int, metavar="N", help="Seeds the game and the agent. [default: drawn, and shown]")
 @click.option("--budget", metavar="40ms|900calls", default="40ms", show_default=True, help="For each move.")
 @click.option("--primitives", metavar="NAME|FILE", help="The primitive set. [default: the agent's]")

@@ -9,7 +9,7 @@ from hyperheur.engine.grid import link_terrain
 from hyperheur.engine.intrinsics import call_at
 from hyperheur.engine.java_random import reseed
 from hyperheur.engine.jit import Entry
-from hyperheur.engine.layout import MAX_HANDLES, NONE, TERRAIN, Rules, World, record
+from hyperheur.engine.layout import MAX_HANDLES, NONE, PLAYING, TERRAIN, Rules, World, record
 from hyperheur.engine.lifetime import create, enrol, has_rival
 from hyperheur.engine.pool import bit, held, list_group, sprite_of
 from hyperheur.engine.record_types import record_type
@@ -68,6 +68,14 @@ def reseed_packed(rules: Rules, world: World, packed: World, source: World, seed
     unpack_world(rules, world, source)
     reseed(world, seed)
     return pack_world(rules, packed, world)
+
+
+@Entry
+def controlled_type(rules: Rules, world: World, source: World) -> int:
+    """The type of the avatar, or NONE if there is nothing left to control."""
+    unpack_world(rules, world, source)
+    avatar = world.sprites[world.avatar]
+    return NONE if avatar.dead or world.outcome != PLAYING else avatar.type
 
 
 @Entry

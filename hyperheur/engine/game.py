@@ -11,7 +11,7 @@ from typing import Any, Literal, cast
 import numpy as np
 
 from hyperheur.engine import layout
-from hyperheur.engine.entries import LISTING, advance_packed, list_packed, load_level, reseed_packed
+from hyperheur.engine.entries import LISTING, advance_packed, controlled_type, list_packed, load_level, reseed_packed
 from hyperheur.engine.jit import Block
 from hyperheur.engine.tables import TableBuilder
 from hyperheur.engine.tick import tick
@@ -76,7 +76,12 @@ class Game:
         self._world, self._packed, self._listing = Block(layout.WORLD), Block(layout.WORLD), Block(LISTING)
         self._addresses = (self.rules.address, self._world.address, self._packed.address)
         self._lock = threading.Lock()  # held from a call until its result has been read from the scratch blocks
+        for entry in (controlled_type, list_packed, reseed_packed):
+            entry.load()  # An agent's clock may be running when they are first called.
         self._tick, self._advance = tick.address, advance_packed.call
+
+        classes = {n: kind.sprite_class for n, kind in enumerate(self.description.types) if kind.sprite_class}
+        self._actions = {n: (*(each.actions or ()), Action.NIL) for n, each in classes.items()} | {layout.NONE: ()}
 
         tables = TableBuilder(self.rules.record, self.description, level)
         tables.build()
@@ -189,9 +194,10 @@ class State:
 
     @property
     def actions(self) -> tuple[Action, ...]:
-        """The avatar's actions, then NIL; none once the game is over."""
-        declared = self.game.description.types[self.avatar.type].sprite_class
-        return (*declared.actions, Action.NIL) if declared and declared.actions is not None and not self.outcome else ()
+        """The avatar's actions, then NIL; none once it is dead or the game is over."""
+        game = self.game
+        with game._lock:
+            return game._actions[controlled_type.call(game.rules.address, game._world.address, self.packed)]
 
     def sprites(self) -> np.recarray[Any, np.dtype[np.record]]:
         """ "type", "x" and "y" of every sprite in play, hidden ones included, by type and then by age."""

@@ -71,6 +71,7 @@ class Breeder:
             elites = min(settings.elites, settings.population - 1)
             size = max(settings.population - round(settings.newcomers * settings.population), elites)
             children = next_generation(parents, self.toolbox, size, elites, settings.crossover, mutation=1.0)
+            children[:elites] = map(self.toolbox.clone, children[:elites])  # They race again, for a new fitness.
         else:
             children = parents[: settings.population]
         return children + [self._newcomer() for _ in range(settings.population - len(children))]

@@ -44,7 +44,6 @@ def look_ahead(context: Context, root: World) -> None:
     When merging, all branches share one seed for each step, so that those which meet are searched once.
     """
     rules, search = rules_at(context.rules), context.search
-    context.exhausted = False
     context.pass_number += 1
     for action in range(ACTION_COUNT):
         context.action_values[action] = -math.inf

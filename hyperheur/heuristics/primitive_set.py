@@ -3,6 +3,7 @@
 import math
 import random
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from deap import gp
@@ -35,9 +36,11 @@ class PrimitiveSet(gp.PrimitiveSetTyped):
         catalogue: Mapping[str, Member | Hook],
         odds: Mapping[str, float],
         ranges: Mapping[str, tuple[float, float]],
+        files: Sequence[Path] = (),
     ) -> None:
         super().__init__(name, [], NUMBER)
         self.summary, self.odds, self.ranges = summary, dict(odds), dict(ranges)
+        self.files = tuple(files)  # the user's own, from which it was read
         # A typed or saved tree may use anything in the catalogue, not only the set's members.
         self.catalogue = {key: declared for key, declared in catalogue.items() if isinstance(declared, Member)}
         self.hooks = {key: declared for key, declared in catalogue.items() if isinstance(declared, Hook)}

@@ -1,11 +1,8 @@
 """The decorators that make a function a member of primitive sets, and the loading of files of such functions."""
 
 import dis
-import hashlib
-import importlib.util
+import importlib
 import inspect
-import sys
-import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
@@ -19,6 +16,7 @@ from hyperheur.errors import HyperheurError
 from hyperheur.heuristics.compile_errors import explain_compile_error
 from hyperheur.heuristics.context import MAX_ARGUMENTS, View
 from hyperheur.heuristics.gp_types import BOOL, LIST_TYPES, MEASURE, NUMBER, OBJECT, OUTPUT, WEIGHT, GPType
+from hyperheur.user_code import run_file
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -162,35 +160,13 @@ def is_real(kind: Any) -> bool:
     return kind in (NUMBER, MEASURE, WEIGHT)
 
 
-@cache
-def _run_plugin(path: Path, text: bytes) -> list[Member | Hook]:
-    name = f"hyperheur_plugin_{hashlib.sha256(bytes(path) + text).hexdigest()[:16]}"
-    spec = importlib.util.spec_from_file_location(name, path)
-    if spec is None or spec.loader is None:
-        raise HyperheurError(f"{path}: a plug-in must be a Python file")
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    try:
-        spec.loader.exec_module(module)
-    except HyperheurError:
-        raise
-    except Exception as error:
-        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
-        line = lines[-1] if lines else getattr(error, "lineno", 1)
-        raise HyperheurError(f"{path}:{line}: {type(error).__name__}: {error}") from error
-    marks = (
-        getattr(value, _MARK, None)
-        for value in vars(module).values()
-        if inspect.isfunction(value) and value.__module__ == name
-    )
-    return [mark for mark in marks if mark]
-
-
 def load_plugin(path: Path) -> list[Member | Hook]:
-    """Run a Python file, once for each version of it, and return what it declares."""
-    try:
-        return _run_plugin(path.resolve(), path.read_bytes())
-    except OSError as error:
-        raise HyperheurError(f"{path}: cannot be read: {error.strerror}") from error
+    """Run a Python file, and return what it declares."""
+    module = run_file(path)
+    own = [
+        value for value in vars(module).values() if inspect.isfunction(value) and value.__module__ == module.__name__
+    ]
+    return [getattr(function, _MARK) for function in own if hasattr(function, _MARK)]
 
 
 def package_folder(package: str) -> Path:
@@ -201,3 +177,7 @@ def package_folder(package: str) -> Path:
 def built_in_declarations() -> dict[str, Member | Hook]:
     paths = [path for package in _PACKAGES for path in sorted(package_folder(package).glob("[!_]*.py"))]
     return {declared.name: declared for path in paths for declared in load_plugin(path)}
+
+
+def built_in_members() -> dict[str, Member]:
+    return {name: declared for name, declared in built_in_declarations().items() if isinstance(declared, Member)}

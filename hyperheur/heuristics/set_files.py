@@ -35,6 +35,7 @@ class _Draft:
     odds: dict[str, float] = field(default_factory=dict)
     ranges: dict[str, tuple[float, float]] = field(default_factory=lambda: dict(_DEFAULT_RANGES))
     summary: str = ""
+    files: list[Path] = field(default_factory=list)
 
 
 def shipped_sets() -> dict[str, Path]:
@@ -45,7 +46,7 @@ def load_primitive_set(name: str | os.PathLike[str]) -> PrimitiveSet:
     """This runs the Python files that the set names, so call it only on a name that the user gave."""
     path = _find(os.fspath(name), Path())
     draft = _read(path, ())
-    return PrimitiveSet(path.stem, draft.summary, draft.catalogue, draft.odds, draft.ranges)
+    return PrimitiveSet(path.stem, draft.summary, draft.catalogue, draft.odds, draft.ranges, draft.files)
 
 
 def _find(name: str, folder: Path) -> Path:
@@ -63,6 +64,8 @@ def _read(path: Path, heirs: tuple[Path, ...]) -> _Draft:
     written = _SetFile.checked(read_toml(path), str(path))
     draft = _read(_find(written.extends, path.parent), (*heirs, path)) if written.extends else _Draft()
     draft.summary = written.help
+    if path not in shipped_sets().values():
+        draft.files += [path, *((path.parent / plugin).resolve() for plugin in written.plugins)]
 
     def require(names: Iterable[str], valid: list[str], what: str) -> None:
         for name in names:

@@ -117,15 +117,20 @@ class Simulator:
         context["instructions"][: len(program.instructions)] = program.instructions
         context["registers"][FIRST_NODE_REGISTER : FIRST_NODE_REGISTER + len(program.registers)] = program.registers
 
+    def allow(self, calls: int) -> None:
+        """Let the kernels make this many more calls."""
+        self._context["call_limit"], self._context["exhausted"] = self.calls + calls, False
+
     def value(self) -> float:
         """The loaded tree's value of the observed state."""
-        self._context["call_limit"] = UNLIMITED
+        self.allow(UNLIMITED)
         return float(_value.call(self.address))
 
     def look_ahead(self, depth: int, calls: int = UNLIMITED) -> dict[Action, float] | None:
         """One pass, to at most the search's depth: each action's value, or None if the calls ran out."""
         context = self._context
-        context["search"]["depth"], context["call_limit"] = min(depth, self.search.depth), self.calls + calls
+        context["search"]["depth"] = min(depth, self.search.depth)
+        self.allow(calls)
         look_ahead.call(self.address, self._root)
         if context["exhausted"]:
             return None
@@ -140,7 +145,8 @@ class Simulator:
         for name in _ROLLOUT_FIELDS:
             trial[name] = 0
         trial["seed"], trial["horizon"] = seed, horizon
-        self._context["search"]["depth"], self._context["call_limit"] = self.search.depth, UNLIMITED
+        self._context["search"]["depth"] = self.search.depth
+        self.allow(UNLIMITED)
         self._trial_visits[:] = 0
 
     def continue_rollout(self, calls: int) -> Rollout | None:

@@ -44,7 +44,7 @@ def find_game(game: Location, games: Location | None = None) -> Path:
     name = os.fspath(game).removesuffix(".txt")
     folders = [folder for folder in (games_folder(games), BUILT_IN) if folder]
     for folder in folders:
-        matches = sorted(path for path in folder.rglob("*.txt") if path.as_posix().endswith(f"/{name}.txt"))
+        matches = sorted(path for path in folder.rglob("*.txt") if f"/{path.as_posix()}".endswith(f"/{name}.txt"))
         # GVGAI's examples repeat many names as two-player games.
         matches = [path for path in matches if "2player" not in path.relative_to(folder).parts] or matches
         if len(matches) > 1:

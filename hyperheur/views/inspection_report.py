@@ -82,7 +82,8 @@ class Report:
 def heading_of(inspection: Inspection) -> str:
     if run := inspection.run:
         info = run.info
-        return f"{info.game}: {info.agent} at {info.budget}, seed {info.seed}, primitives {info.primitives.name}"
+        primitives = f", primitives {info.primitives.name}" if info.primitives else ""
+        return f"{info.game}: {info.agent} at {info.budget}, seed {info.seed}{primitives}"
     return inspection.source.name + (f", for {inspection.game_name}" if inspection.game_name else "")
 
 

@@ -1,0 +1,42 @@
+"""Simple agents to compare with."""
+
+import random
+
+from pydantic import Field
+
+from hyperheur.agents.agent import Agent
+from hyperheur.agents.budget import Clock
+from hyperheur.agents.pace import Pace
+from hyperheur.agents.planner import Planner
+from hyperheur.agents.statistics_tree import BY_VISITS, MAX_PLAN_LENGTH
+from hyperheur.heuristics.observation import Observation
+from hyperheur.heuristics.simulator import Simulator
+from hyperheur.settings import Settings
+from hyperheur.vgdl.actions import Action
+
+
+class RandomAgent(Agent):
+    def __init__(self, seed: int) -> None:
+        self._generator = random.Random(seed)
+
+    def act(self, observation: Observation, clock: Clock) -> Action:
+        return self._generator.choice(observation.actions)
+
+
+class MCTSSettings(Settings):
+    length: int = Field(10, ge=1, le=MAX_PLAN_LENGTH, description="Steps in one iteration, tree and rollout together.")
+    exploration: float = Field(1.0, ge=0, le=1e6, description="c in UCB1.")
+
+
+class TreeSearch:
+    """Open-loop MCTS with a new tree for each move. It plays the action that it visited most."""
+
+    def __init__(self, simulator: Simulator, settings: MCTSSettings) -> None:
+        self._planner, self._pace = Planner(simulator, settings.length, settings.exploration, True), Pace(simulator)
+
+    def choose(self, observation: Observation, clock: Clock, generator: random.Random) -> Action:
+        self._pace.begin_move(observation.meter, clock)
+        self._planner.clear()
+        while self._pace.spend(self._planner.grow_tree):
+            pass
+        return Action(self._planner.suggestion(BY_VISITS)[0])

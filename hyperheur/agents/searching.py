@@ -1,0 +1,128 @@
+"""Agents that search with a simulator: by the score, or by the best tree that their learner has found so far."""
+
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from hyperheur.agents.agent import Agent
+from hyperheur.agents.budget import Budget, Clock
+from hyperheur.agents.controller import Controller
+from hyperheur.evolution.learner import Champion, News, Progress, Snapshot
+from hyperheur.evolution.online import BackgroundLearner, InlineLearner
+from hyperheur.evolution.settings import GPSettings
+from hyperheur.heuristics.observation import Observation
+from hyperheur.heuristics.primitive_set import PrimitiveSet
+from hyperheur.heuristics.program import compile_tree
+from hyperheur.heuristics.registry import built_in_members
+from hyperheur.heuristics.simulator import Search, Simulator, load_kernels
+from hyperheur.heuristics.text import parse_tree
+from hyperheur.heuristics.tree import Tree
+from hyperheur.vgdl.actions import Action
+
+
+class Chooser(Protocol):
+    def choose(self, observation: Observation, clock: Clock, generator: random.Random) -> Action:
+        """The simulator has already observed the state."""
+
+
+@dataclass(frozen=True)
+class Method:
+    """A way to choose moves by whatever tree a simulator has loaded."""
+
+    search: Search
+    chooser_for: Callable[[Simulator], Chooser] = Controller
+    load_kernels: Callable[[], None] = lambda: None
+
+
+class SearchingAgent(Agent):
+    """It values states by their score."""
+
+    def __init__(self, method: Method, seed: int) -> None:
+        self._method, self._generator = method, random.Random(seed)
+
+    def prepare(self) -> None:
+        load_kernels()
+        self._method.load_kernels()
+        self._program = compile_tree(parse_tree("score", built_in_members(), ()), built_in_members())
+
+    def start(self, observation: Observation, clock: Clock) -> None:
+        self._simulator = Simulator(observation, self._method.search, self._generator.getrandbits(62))
+        self._simulator.load(self._program)
+        self._chooser = self._method.chooser_for(self._simulator)
+
+    def act(self, observation: Observation, clock: Clock) -> Action:
+        self._simulator.observe(observation)
+        self._learn(observation)
+        return self._chooser.choose(observation, clock, self._generator)
+
+    def _learn(self, observation: Observation) -> None:
+        """There is nothing to learn about the score."""
+
+
+class GPAgent(SearchingAgent):
+    """`seeds` start the population, and the first of them plays until the learner has news.
+
+    Without a `method`, it chooses by the lookahead that the learner's evaluations use.
+    """
+
+    def __init__(
+        self,
+        settings: GPSettings,
+        primitives: PrimitiveSet,
+        budget: Budget,
+        seed: int,
+        seeds: Sequence[Tree] = (),
+        method: Method | None = None,
+    ) -> None:
+        super().__init__(method or Method(settings.search), seed)
+        self._settings, self._primitives, self._budget, self._seeds = settings, primitives, budget, seeds
+        # With no tree yet, it takes a win and avoids a loss that its search sees, and is otherwise random.
+        self._champion = Champion(seeds[0] if seeds else parse_tree("0", primitives.catalogue, ()), None, None)
+        self._learner: BackgroundLearner | InlineLearner | None = None
+        self._news: list[News] = []
+
+    def prepare(self) -> None:
+        super().prepare()
+        for tree in (self._champion.tree, *self._seeds):
+            compile_tree(tree, self._primitives.catalogue)
+        if self._settings.generations == 0:
+            return
+        self._primitives.compile_members()
+        task = (self._settings, self._primitives, self._generator.getrandbits(62), self._seeds)
+        self._learner = BackgroundLearner(*task) if self._budget.is_real_time else InlineLearner(*task)
+        if isinstance(self._learner, BackgroundLearner):
+            self._learner.wait_until_ready()
+
+    def start(self, observation: Observation, clock: Clock) -> None:
+        super().start(observation, clock)
+        self._crown(self._champion)
+
+    def _learn(self, observation: Observation) -> None:
+        news = self._learner.exchange(Snapshot(observation, self._simulator.memory)) if self._learner else []
+        champions = [item for item in news if isinstance(item, Champion)]
+        self._news += [item for item in news if not isinstance(item, Champion)]
+        if champions and champions[-1].tree != self._champion.tree:
+            self._crown(champions[-1])
+
+    def _crown(self, champion: Champion) -> None:
+        self._champion = champion
+        self._simulator.load(compile_tree(champion.tree, self._primitives.catalogue))
+        self._news.append(champion)
+
+    def take_news(self) -> list[News]:
+        news, self._news = self._news, []
+        return news
+
+    @property
+    def progress(self) -> Progress:
+        return self._learner.progress if self._learner else Progress()
+
+    @property
+    def learner_failure(self) -> str | None:
+        return self._learner.failure if self._learner else None
+
+    def close(self) -> None:
+        if self._learner:
+            self._learner.close()
+            self._learner = None

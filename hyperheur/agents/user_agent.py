@@ -1,0 +1,76 @@
+"""An agent from the user's own Python file."""
+
+import inspect
+import random
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import pydantic
+
+from hyperheur.agents.agent import Agent
+from hyperheur.agents.budget import Clock
+from hyperheur.errors import HyperheurError, suggestion
+from hyperheur.evolution.own_random import drawing_from
+from hyperheur.heuristics.observation import Observation
+from hyperheur.settings import Settings
+from hyperheur.user_code import failure_in, run_file
+from hyperheur.vgdl.actions import Action
+
+
+def load_agent_class(path: Path, name: str) -> type[Agent]:
+    """The named subclass of `Agent` in a file, or its only one."""
+    module = run_file(path)
+    classes = {
+        key: value
+        for key, value in vars(module).items()
+        if inspect.isclass(value) and issubclass(value, Agent) and value.__module__ == module.__name__
+    }
+    playable = {key: value for key, value in classes.items() if not inspect.isabstract(value)}
+    if name in playable or (not name and len(playable) == 1):
+        return playable[name or next(iter(playable))]
+    if not playable:
+        raise HyperheurError(f"{path}: it has no subclass of hyperheur.Agent with an `act` method")
+    raise HyperheurError(f"{path}: name one of its agents, as {path.name}:CLASS. {suggestion(name, playable)}")
+
+
+def settings_of(agent_class: type[Agent]) -> type[Settings]:
+    """The parameters of its constructor, typed by their annotations or else by their defaults."""
+    fields: dict[str, Any] = {}
+    for name, parameter in inspect.signature(agent_class, eval_str=True).parameters.items():
+        if parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
+            default = ... if parameter.default is parameter.empty else parameter.default
+            guessed = type(default) if isinstance(default, int | float | str) else Any
+            fields[name] = (guessed if parameter.annotation is parameter.empty else parameter.annotation, default)
+    return pydantic.create_model(agent_class.__name__, __base__=Settings, **fields)
+
+
+class UserAgent(Agent):
+    """Seeds `random` for the user's code, and turns its exceptions into messages."""
+
+    def __init__(self, agent_class: type[Agent], settings: Mapping[str, Any], seed: int) -> None:
+        self._file, self._generator = inspect.getfile(agent_class), random.Random(seed)
+        self._agent: Agent = self._call(lambda: agent_class(**settings))
+
+    def _call(self, method: Callable[..., Any], *arguments: Any) -> Any:
+        with drawing_from(self._generator):
+            try:
+                return method(*arguments)
+            except Exception as error:
+                raise failure_in(self._file, error) from error
+
+    def prepare(self) -> None:
+        self._call(self._agent.prepare)
+
+    def start(self, observation: Observation, clock: Clock) -> None:
+        self._call(self._agent.start, observation, clock)
+
+    def act(self, observation: Observation, clock: Clock) -> Action:
+        action = self._call(self._agent.act, observation, clock)
+        try:
+            return Action(action)
+        except ValueError:
+            raise HyperheurError(f"{self._file}: act must return an Action, not {action!r}") from None
+
+    def close(self) -> None:
+        self._call(self._agent.close)
