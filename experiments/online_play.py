@@ -5,15 +5,13 @@
 Results are appended as they end, and the same command goes on where it stopped.
 """
 
-import argparse
 import json
-import shlex
-import subprocess
 import tempfile
+from contextlib import closing
 from pathlib import Path
 from statistics import median
 
-from game_sets import game_paths
+from benchmarking import Probe, benchmark_options, game_paths
 
 import hyperheur
 
@@ -21,11 +19,8 @@ STEPS_IN_AN_EVALUATION = 70
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("games", type=Path)
+    parser = benchmark_options(__doc__, ["core"])
     parser.add_argument("--results", type=Path, required=True)
-    parser.add_argument("--probe")
-    parser.add_argument("--sets", nargs="+", default=["core"])
     parser.add_argument("--seeds", nargs="+", type=int, default=[1])
     parser.add_argument("--budget", default="40ms")
     parser.add_argument("--set", nargs="+", default=[], metavar="KEY=VALUE")
@@ -61,15 +56,13 @@ def summarise(results: list[dict]) -> None:
     print({outcome: sum(r["outcome"] == outcome for r in results) for outcome in ("win", "loss", "disqualified")})
 
 
-def replay_wins(results: list[dict], paths: dict[str, Path], probe: str) -> None:
+def replay_wins(results: list[dict], paths: dict[str, Path], command: str) -> None:
     wins = [result for result in results if result["outcome"] == "win"]
-    jobs = [
-        f"replay\t{path}\t{path.with_stem(f'{path.stem}_lvl0')}\t{win['seed']}\t{win['actions']}\n"
-        for win in wins
-        for path in [paths[win["game"]]]
-    ]
-    answers = subprocess.run(shlex.split(probe), input="".join(jobs), capture_output=True, text=True, check=True)
-    replayed = [json.loads(line).get("outcome") for line in answers.stdout.splitlines()]
+    with closing(Probe(command)) as probe:
+        replayed = [
+            probe.ask("replay", hyperheur.load_game(paths[win["game"]]), win["seed"], win["actions"]).get("outcome")
+            for win in wins
+        ]
     print(f"wins that replay as wins in Java: {replayed.count('win')} of {len(wins)}")
 
 

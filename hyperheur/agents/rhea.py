@@ -6,10 +6,10 @@ After Gorshkova, "General Video Game Playing by means of Evolution-based Rolling
 import random
 from functools import partial
 from operator import attrgetter
-from typing import Literal
+from typing import Literal, Self
 
 from deap import tools
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from hyperheur.agents.budget import Clock
 from hyperheur.agents.pace import Pace
@@ -51,6 +51,15 @@ class RHEASettings(Settings):
     def keeps_statistics(self) -> bool:
         return self.start == "tree" or self.replacement != "none" or self.recommendation == "tree"
 
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
+        if self.elites >= max(self.population, 2):
+            raise ValueError(f"elites ({self.elites}) must be fewer than the population ({self.population})")
+        return self
+
+    def breeder(self) -> PlanBreeder:
+        return PlanBreeder(self.population, self.length, self.tournament, self.elites, self.crossover, self.mutation)
+
 
 class GuidedRHEASettings(RHEASettings):
     gp: GPSettings = Field(
@@ -62,14 +71,7 @@ class RollingHorizon:
     def __init__(self, simulator: Simulator, settings: RHEASettings) -> None:
         self._settings, self._pace = settings, Pace(simulator)
         self._planner = Planner(simulator, settings.length, settings.exploration, settings.keeps_statistics)
-        self._breeder = PlanBreeder(
-            settings.population,
-            settings.length,
-            settings.tournament,
-            settings.elites,
-            settings.crossover,
-            settings.mutation,
-        )
+        self._breeder = settings.breeder()
         self.population: list[Plan] = []
 
     def choose(self, observation: Observation, clock: Clock, generator: random.Random) -> Action:

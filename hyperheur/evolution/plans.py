@@ -27,7 +27,7 @@ class PlanBreeder:
 
     def __init__(self, size: int, length: int, tournament: int, elites: int, crossover: float, mutation: float) -> None:
         self.actions: Sequence[int] = ()
-        self.elites = min(elites, size)
+        self.elites = elites
         self._size, self._length, self._crossover, self._mutation = size, length, crossover, mutation
         self._toolbox = toolbox = base.Toolbox()
         toolbox.register("select", tools.selTournament, tournsize=tournament, fit_attr=FITNESS)

@@ -1,0 +1,60 @@
+"""What a step costs on level 0 tiled ten times (5 across, 2 down), and whether `play` keeps its deadline there.
+
+python experiments/large_levels.py GAMES --play boulderdash pacman > experiments/results/large-levels.csv
+"""
+
+import sys
+from contextlib import closing
+from itertools import islice
+from statistics import median
+
+from benchmarking import benchmark_options, game_paths, write_table
+
+import hyperheur
+from hyperheur.agents.budget import Budget
+from hyperheur.agents.catalogue import resolve_agent
+from hyperheur.arena.referee import Referee
+from hyperheur.engine.benchmark import measure_speed
+from hyperheur.vgdl.source import Source
+
+ACROSS, DOWN = 5, 2
+
+
+def tiled(game: hyperheur.Game) -> hyperheur.Game:
+    """With the same cell size, so that sprites move as before. Only the first avatar is placed."""
+    rules, level = game.sources
+    rows = [row.ljust(game.columns)[: game.columns] * ACROSS for row in level.text.strip("\n").split("\n")]
+    text = rules.text.replace("BasicGame", f"BasicGame square_size={game.block_size}", 1)
+    return hyperheur.Game(Source(rules.name, text), Source(level.name, "\n".join(rows * DOWN)))
+
+
+def step_nanoseconds(game: hyperheur.Game) -> int:
+    return round(1e9 / measure_speed(game, 1, seconds=0.05).rollout)
+
+
+def main() -> None:
+    parser = benchmark_options(__doc__, ["core"])
+    parser.add_argument("--play", nargs="*", default=[], help="games to play for 150 ticks at 40 ms")
+    options = parser.parse_args()
+    rows = []
+    for path in game_paths(options.games, options.sets):
+        game = hyperheur.load_game(path)
+        usual, large = step_nanoseconds(game), step_nanoseconds(tiled(game))
+        rows.append({"game": path.stem, "usual_ns": usual, "large_ns": large, "ratio": round(large / usual, 1)})
+    write_table(rows)
+    ratios = [row["ratio"] for row in rows]
+    print(f"cost of a step: median {median(ratios)} times, most {max(ratios)}", file=sys.stderr)
+
+    budget = Budget(40, "ms")
+    for path in game_paths(options.games, options.play):
+        with closing(resolve_agent("gp", {}).make(budget, 1)) as agent:
+            agent.prepare()
+            referee = Referee(tiled(hyperheur.load_game(path)), 1, agent, budget)
+            with closing(referee.play()) as moves:
+                count = len(list(islice(moves, 150)))
+        longest = 1000 * max(referee.decision_seconds)
+        print(f"{path.stem}: {count} moves, {referee.overruns} late, longest {longest:.1f} ms", file=sys.stderr)
+
+
+if __name__ == "__main__":
+    main()
