@@ -1,0 +1,101 @@
+"""hyperheur report"""
+
+from pathlib import Path
+
+import click
+
+from hyperheur.cli import options, viewing_options
+from hyperheur.errors import HyperheurError, suggestion
+
+_PAGE_FILE = "report.html"
+_TABLE_SUFFIXES = (".csv", ".md", ".tex")
+
+
+@click.command("report")
+@click.argument("folder", metavar="DIR", required=False)
+@click.option("--agent", "agents", metavar="LABEL", multiple=True, help="Rank and compare only these. Repeatable.")
+@click.option("--published", metavar="FILE", help="Figures to show beside ours. [default: DIR/published.csv]")
+@click.option("--table", "tables", metavar="NAME", multiple=True, help="Only this table, such as ranking. Repeatable.")
+@click.option("--all", "every_table", is_flag=True, help="Add each game's tests to the terminal, Markdown and LaTeX.")
+@click.option("--export", metavar="FILE", multiple=True, help="The tables as .md, .tex or .csv (a file for each).")
+@click.option("--chart", metavar="FILE", help="Bars of the win rates, as .svg .png or .pdf.")
+@click.option("--score-chart", metavar="FILE", help="Bars of the scores, as .svg .png or .pdf.")
+@click.option(
+    "--html", metavar="[FILE]", is_flag=False, flag_value="", help=f"One page with it all. [default: DIR/{_PAGE_FILE}]"
+)
+@viewing_options.force
+@options.as_json
+def command(
+    folder: str | None,
+    agents: tuple[str, ...],
+    published: str | None,
+    tables: tuple[str, ...],
+    every_table: bool,
+    export: tuple[str, ...],
+    chart: str | None,
+    score_chart: str | None,
+    html: str | None,
+    force: bool,
+    as_json: bool,
+) -> None:
+    """Rank and compare the agents of an experiment, finished or not.
+
+    \b
+    Example:
+      hyperheur report results
+      hyperheur report results --html --export tables.tex --chart wins.pdf
+    """
+    if folder is None and html:  # `report --html DIR`
+        folder, html = html, ""
+    if folder is None:
+        raise click.MissingParameter(param_type="argument", param_hint="'DIR'")
+
+    from hyperheur.arena.standings import TABLES, report
+    from hyperheur.views import report_text
+    from hyperheur.views.outputs import output_path, write_outputs
+    from hyperheur.views.report_cells import DETAILS, one_line
+
+    for name in tables:
+        if name not in TABLES:
+            raise HyperheurError(f"no table is called {name!r}. {suggestion(name, TABLES)}")
+    names = list(dict.fromkeys(tables or TABLES))
+    shown = [name for name in names if tables or every_table or name != DETAILS]
+    # Which files a .csv stands for is known only with the tables.
+    table_paths = [output_path(name, _TABLE_SUFFIXES, force or name.lower().endswith(".csv")) for name in export]
+    page_path = output_path(html, [".html", ".htm"], force) if html else None
+
+    found = report(folder, published=published, agents=agents)
+    files: dict[Path, str | bytes] = {}
+    for path in table_paths:
+        if path.suffix.lower() == ".csv":
+            files |= {
+                output_path(each, (), force): text for each, text in report_text.csv_files(found, names, path).items()
+            }
+        else:
+            files[path] = (report_text.markdown if path.suffix.lower() == ".md" else report_text.latex)(found, shown)
+    if chart or score_chart:
+        from hyperheur.views import report_charts
+        from hyperheur.views.exports import FIGURE_SUFFIXES
+        from hyperheur.views.figures import rendered
+
+        if obstacle := report_charts.obstacle(found):
+            raise HyperheurError(obstacle)
+        for target, figure in ((chart, report_charts.win_rate_figure), (score_chart, report_charts.score_figure)):
+            if target:
+                path = output_path(target, FIGURE_SUFFIXES, force)
+                if path in files:
+                    raise click.UsageError("--chart and --score-chart need different files")
+                files[path] = rendered(figure(found), path.suffix)
+    if html is not None:
+        from hyperheur.views.report_page import report_page
+
+        files[page_path or found.folder / _PAGE_FILE] = report_page(found, names)
+
+    if as_json:
+        click.echo("\n".join(report_text.json_lines(found, names)))
+    elif not files:
+        report_text.print_report(found, shown)
+    else:
+        for note in (found.summary, *found.notes):
+            click.echo(one_line(note), err=True)
+    write_outputs(files)

@@ -1,0 +1,108 @@
+"""A report's tables as people read them: rounded, with intervals beside their means, and in groups."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+from hyperheur.arena.standings import Report, Table
+from hyperheur.arena.standings_pairs import Row
+from hyperheur.arena.statistics import SIGNIFICANCE
+from hyperheur.views.board import plain
+from hyperheur.views.listings import number
+
+DETAILS = "game_tests"  # Too long to show unasked.
+_NAMES = ("agent", "first", "second", "game")
+_GROUPED_BY = {
+    "ranking": "{set} ({games} ranked)",
+    "scores": "{set} ({games} ranked)",
+    "game_wins": "{game}",
+    "game_scores": "{game}",
+    "wins_counts": "{test}",
+    "score_counts": "{test}",
+    "paired_tests": "{set}: {test}",
+    "game_tests": "{measure}: {first} against {second}",
+}
+_HEADINGS = {
+    "a": "A",
+    "f1": "F1",
+    "number": "",
+    "p_holm": "p (Holm)",
+    "p_mann_whitney": "p",
+    "published_f1": "publ. F1",
+    "published_score": "published",
+    "published_sd": "publ. sd",
+    "published_win_rate": "published",
+    "u": "U",
+}
+_FORMATS = {
+    "a": ".2f",
+    "effect": "+z.3f",
+    "p_mann_whitney": ".2g",
+    "published_win_rate": ".1%",
+    "scaled_score": ".3f",
+    "win_rate": ".1%",
+}
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    title: str
+    caption: str
+    headings: list[str]
+    name_columns: int  # The first columns say whom a row is about; numbers follow.
+    groups: list[tuple[str, list[list[str]]]]
+
+
+def one_line(text: str) -> str:
+    return plain(text).replace("\n", " ")
+
+
+def sheets(report: Report, names: Collection[str], most_rows: int | None = None) -> Iterator[Sheet]:
+    """Of those tables that have rows."""
+    return (_sheet(name, report.tables[name], most_rows) for name in names if report.tables[name].rows)
+
+
+def _sheet(name: str, table: Table, most_rows: int | None) -> Sheet:
+    rows, label = table.rows[:most_rows], _GROUPED_BY[name]
+    columns = [
+        column
+        for column in rows[0]
+        if f"{{{column}}}" not in label
+        and not (column == "p" or column.endswith(("_low", "_high")))
+        and any(row[column] is not None for row in rows)
+    ]
+    groups = [
+        (one_line(heading), [[_cell(column, row) for column in columns] for row in members])
+        for heading, members in groupby(rows, label.format_map)
+    ]
+    cut = f" (the first {len(rows):,} of {len(table.rows):,} rows; CSV has all)" if len(rows) < len(table.rows) else ""
+    headings = [_HEADINGS.get(column, column.replace("_", " ")) for column in columns]
+    name_columns = max(place for place, column in enumerate(columns, 1) if column in _NAMES)
+    return Sheet(name, table.title + cut, table.caption, headings, name_columns, groups)
+
+
+def _cell(column: str, row: Row) -> str:
+    value, low, high = row[column], row.get(f"{column}_low"), row.get(f"{column}_high")
+    if value is None:
+        return "-"
+    if low is None or high is None:
+        return _value(column, value)
+    if column == "win_rate":
+        return f"{_value(column, value)} ({100 * low:.1f}-{100 * high:.1f})"
+    return f"{_value(column, value)} ± {_value(column, high - value)}"
+
+
+def _value(column: str, value: Any) -> str:
+    if isinstance(value, str):
+        return one_line(value)
+    if column == "gap":
+        return f"{100 * value:+z.1f}"
+    if column == "p_holm":
+        return ("* " if value < SIGNIFICANCE else "") + (f"{value:.2g}" if value else "<1e-300")
+    if column in _FORMATS:
+        return format(value, _FORMATS[column])
+    if column in ("u", "f1", "published_f1") or isinstance(value, int):
+        return f"{value:,.1f}".removesuffix(".0")
+    return number(round(value, 9))

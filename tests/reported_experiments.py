@@ -1,0 +1,76 @@
+"""Folders of made-up results, for reports to read."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+
+from hyperheur.arena.records import FORMAT
+from hyperheur.arena.results import EXPERIMENT_FILE, PUBLISHED_FILE, RESULTS_FILE
+from hyperheur.arena.standings_published import read_published
+
+DISSERTATION = Path(__file__).parent.parent / "experiments" / "published" / "dissertation.csv"
+OUTCOMES = {"W": "win", "L": "loss", "D": "disqualified", "E": "error"}
+
+
+def result(agent, game, level, run, outcome, score):
+    fault = {"error": "Traceback\nValueError: boom"} if outcome == "error" else {}
+    key = {"agent": agent, "game": game, "level": level, "run": run, "seed": 1000 * level + run}
+    return {**key, "outcome": outcome, "score": score, "ticks": 1, **fault}
+
+
+def played(agent, game, *levels, scores=None):
+    """Each level is a letter of OUTCOMES for each run, or a dot for a run that is missing."""
+    points = {"W": 1, "L": 0, "D": -1000, "E": 0}
+    return [
+        result(agent, game, level, run, OUTCOMES[letter], scores[run - 1] if scores else points[letter])
+        for level, letters in enumerate(levels)
+        for run, letter in enumerate(letters, 1)
+        if letter != "."
+    ]
+
+
+def stored(*groups, folder="results", sets=None, agents=None, games=(), **facts):
+    """The plan is the smallest that holds the results, and the `agents` and `games` that are named besides."""
+    results, agents = [each for group in groups for each in group], agents or {}
+    levels = list(range(1 + max((each["level"] for each in results), default=0)))
+    experiment = {
+        "format": FORMAT,
+        "versions": {},
+        "title": "A trial",
+        "seed": 1,
+        "budget": "900calls",
+        "runs": max((each["run"] for each in results), default=1),
+        "learner_has_own_core": False,
+        "agents": [
+            {"label": label, "name": "rhea", "settings": {}, **agents.get(label, {})}
+            for label in dict.fromkeys([*(each["agent"] for each in results), *agents])
+        ],
+        "games": [
+            {"name": game, "sets": [name for name in sets or {} if game in sets[name]], "levels": levels}
+            for game in dict.fromkeys([*(each["game"] for each in results), *games])
+        ],
+    }
+    path = Path(folder)
+    path.mkdir(exist_ok=True)
+    (path / EXPERIMENT_FILE).write_text(json.dumps(experiment | facts), encoding="utf-8")
+    lines = (json.dumps(each, separators=(",", ":")) + "\n" for each in results)
+    with (path / RESULTS_FILE).open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(lines)
+    return path
+
+
+def as_published(folder="results"):
+    """200 runs a game, with exactly the dissertation's win rates and mean scores."""
+    random, results, figures = np.random.default_rng(1), [], read_published(DISSERTATION)
+    for (agent, game), figure in figures.items():
+        wins = random.permutation(200) < round(200 * figure.win_rate)
+        noise = random.normal(0, figure.score_sd, 200)
+        scores = figure.mean_score + noise - noise.mean()
+        for place, (won, score) in enumerate(zip(wins, scores.tolist(), strict=True)):
+            results.append(result(agent, game, place // 40, place % 40 + 1, "win" if won else "loss", score))
+    games = list(dict.fromkeys(game for _, game in figures))
+    path = stored(results, folder=folder, sets={"first-half": games[:10], "second-half": games[10:]})
+    shutil.copy(DISSERTATION, path / PUBLISHED_FILE)
+    return path
