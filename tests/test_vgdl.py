@@ -187,6 +187,12 @@ def test_a_level_of_more_than_10000_sprites_is_whole_and_can_still_spawn():
     assert len(state.sprites()) == 128 * 128
 
 
+def test_a_sprite_that_is_no_portal_teleports_nothing():
+    state = make_game("Ao.g", MAZE.replace("avatar trap bat > killSprite", "avatar crate > teleportToExit")).start()
+    state.advance(Action.RIGHT)
+    assert (state.outcome, state.avatar.x) == (None, 10)
+
+
 def test_only_the_first_avatar_is_kept():
     state = make_game(".A.\nAgA").start()
     assert (len(state.sprites()), state.avatar.x, state.avatar.y) == (2, 10, 0)

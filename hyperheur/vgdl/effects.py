@@ -171,7 +171,7 @@ _effect(
     _A | _IF,
     "Creates stype at a if stypeCount has the given count and variety, else estype.",
     stype=NEW_SPRITE,
-    estype=OPTIONAL_NEW_SPRITE,
+    estype=NEW_SPRITE,
     stypeCount=SPRITE,
     limit=integer(0),
     subTypesNum=integer(-1),
@@ -196,7 +196,7 @@ _effect("flipDirection", _SETS_A, "Gives a a random direction.")
 _effect("attractGaze", _SETS_A | _B, "Gives a the direction of b, with chance prob.", align=OFF)
 _effect("align", _SETS_A | _B, "Gives a the position and direction of b.", orient=ON)
 _effect("wrapAround", _SETS_A, "Moves a to the edge that it faces away from.", offset=real(0))
-_effect("teleportToExit", _SETS_A | _B, "Moves a to a random exit of the portal b; with none, kills a.")
+_effect("teleportToExit", _SETS_A | _B, "Moves a to a random exit of the Portal b; with none, kills a.")
 _effect("halfSpeed", _SETS_A, "Halves a's speed.")
 _effect("setSpeedForAll", _SETS_STYPE, "Sets the speed of every stype.", stype=SPRITE, value=real(0))
 _effect("increaseSpeedToAll", _SETS_STYPE, "Speeds up every stype.", stype=SPRITE, value=real(0.1))

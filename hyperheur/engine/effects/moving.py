@@ -148,8 +148,13 @@ def wrap_around(rules: Rules, world: World, rule: Rule, a: Sprite, b: Sprite) ->
 
 @kernel
 def teleport_to_exit(rules: Rules, world: World, rule: Rule, a: Sprite, b: Sprite) -> int:
-    exit_type = rules.kinds[b.type].stype
-    exits = list_group(rules, world, exit_type, 0) if exit_type != NONE else 0
+    # Any class with one stype serves as a portal.
+    kind = rules.kinds[b.type]
+    listed = kind.stype_list
+    exit_type = rules.listed[listed.start] if listed.stop - listed.start == 1 else kind.stype
+    if exit_type == NONE:
+        return 1
+    exits = list_group(rules, world, exit_type, 0)
     if exits == 0:
         kill(rules, world, a)
         return 1
