@@ -54,10 +54,11 @@ class Referee:
 
     def play(self) -> Generator[Action, None, None]:
         """Play to the end, pausing after each tick."""
-        observation, clock = self._begin_turn(START_SECONDS)
-        self._agent.start(observation, clock)
-        self._disqualified = clock.spent > clock.allowed
         with short_garbage_collections():
+            observation, clock = self._begin_turn(START_SECONDS)
+            self._agent.start(observation, clock)
+            self._disqualified = clock.spent > clock.allowed
+        with short_garbage_collections():  # Now what the agent has just built is set aside too.
             while not self.outcome:
                 action = self._ask() if self.state.actions else Action.NIL
                 if not self._disqualified:

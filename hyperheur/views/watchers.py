@@ -24,14 +24,14 @@ def _heading(info: RunRecord, episode: int) -> str:
 
 def _status(state: State, generation: GenerationRecord | None) -> str:
     learning = f"  generation {generation.generation}  best fitness {generation.best_fitness:.1f}" if generation else ""
-    return f"tick {state.tick}  score {state.score:g}{learning}"
+    return f"tick {state.tick}  score {state.score:.0f}{learning}"
 
 
 def _summary(result: Episode) -> str:
     late = f", {result.overruns} late moves" if result.overruns else ""
     failure = f"; {result.learner_failure}" if result.learner_failure else ""
     return plain(
-        f"{result.outcome} with score {result.score:g} after {result.ticks} ticks ({result.generations} generations, "
+        f"{result.outcome} with score {result.score:.0f} after {result.ticks} ticks ({result.generations} generations, "
         f"{result.evaluations:,} evaluations, {result.calls + result.learner_calls:,} simulated steps{late}{failure})\n"
         f"run: {result.run}"
     )
