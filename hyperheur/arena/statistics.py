@@ -45,10 +45,12 @@ class PairedTest:
     effect: float  # from -1 to 1, and positive if the first is higher
 
 
-def _ranks(values: Array) -> tuple[Array, Array]:
-    """From 1, with ties sharing their mean rank; and how many there are of each distinct value."""
-    _, distinct, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return (np.cumsum(counts) - (counts - 1) / 2)[distinct], counts.astype(float)
+def _ranks(values: Array) -> Array:
+    """From 1, with ties sharing their mean rank."""
+    order = values.argsort()
+    ascending, ranks = values[order], np.empty(len(values))
+    ranks[order] = ascending.searchsorted(ascending, "left") + ascending.searchsorted(ascending, "right")
+    return (ranks + 1) / 2
 
 
 def _normal_p(distance: float, variance: float) -> float:
@@ -65,17 +67,17 @@ def mann_whitney(first: Sample, second: Sample) -> RankTest:
     sizes = len(first), len(second)
     if not all(sizes):
         return RankTest(0.0, 1.0, 0.5)
-    ranks, ties = _ranks(np.concatenate([first, second]))
     pairs, total = sizes[0] * sizes[1], sum(sizes)
-    u = float(ranks[: sizes[0]].sum()) - sizes[0] * (sizes[0] + 1) / 2
+    centred = _ranks(np.concatenate([first, second])) - (total + 1) / 2
+    u = float(centred[: sizes[0]].sum()) + pairs / 2
     if u == pairs / 2:
         p = 1.0
     elif pairs < _MOST_SPLITS and math.comb(total, sizes[0]) <= _MOST_SPLITS:
         # SciPy's exact method ignores ties, and its normal one finds three wins against three losses significant.
-        splits = (ranks - ranks.mean())[_splits(total, min(sizes))]
+        splits = centred[_splits(total, min(sizes))]
         p = float(np.mean(np.abs(splits.sum(axis=1)) >= abs(u - pairs / 2)))
     else:
-        variance = pairs / 12 * (total + 1 - (ties**3 - ties).sum() / (total * (total - 1)))
+        variance = pairs * float(np.square(centred).sum()) / (total * (total - 1))
         p = _normal_p(abs(u - pairs / 2) - 0.5, variance)
     return RankTest(u, p, u / pairs)
 
@@ -95,7 +97,7 @@ def wilcoxon(differences: Sample) -> PairedTest:
     values = values[values != 0]
     if not len(values):
         return PairedTest(0, 0, 1.0, 0.0)
-    ranks, is_ahead = _ranks(np.abs(values))[0], values > 0
+    ranks, is_ahead = _ranks(np.abs(values)), values > 0
     total, above, ahead = float(ranks.sum()), float(ranks[is_ahead].sum()), int(is_ahead.sum())
     if len(values) <= _MOST_EXACT_SIGNS:
         # ways[s] is the number of choices of signs whose positive ranks add up to s / 2.
@@ -105,7 +107,7 @@ def wilcoxon(differences: Sample) -> PairedTest:
             ways[step:] = ways[step:] + ways[:-step]
         p = min(1.0, 2 * float(ways.sum()) / 2 ** len(values))
     else:
-        p = _normal_p(abs(above - total / 2), float(ranks @ ranks) / 4)
+        p = _normal_p(abs(above - total / 2), float(np.square(ranks).sum()) / 4)
     return PairedTest(ahead, len(values) - ahead, p, 2 * above / total - 1)
 
 

@@ -9,7 +9,6 @@ from hyperheur.arena.standings import Report, Table
 from hyperheur.arena.standings_pairs import Row
 from hyperheur.arena.statistics import SIGNIFICANCE
 from hyperheur.views.board import plain
-from hyperheur.views.listings import number
 
 DETAILS = "game_tests"  # Too long to show unasked.
 _NAMES = ("agent", "first", "second", "game")
@@ -105,4 +104,4 @@ def _value(column: str, value: Any) -> str:
         return format(value, _FORMATS[column])
     if column in ("u", "f1", "published_f1") or isinstance(value, int):
         return f"{value:,.1f}".removesuffix(".0")
-    return number(round(value, 9))
+    return format(value, "z,.2f" if abs(value) < 1e7 else ".3g")

@@ -23,7 +23,7 @@ from hyperheur.views.report_cells import one_line
 _CHART_STYLE = {**_STYLE, "font.size": 9}
 _WIDTH, _BARS_A_STRIP, _PANELS_A_ROW, _LONGEST_NAME = 10, 48, 5, 48
 _MOST_AGENTS, _MOST_GAMES, _MOST_PANELS = 20, 200, 40
-_PUBLISHED: dict[str, Any] = {"marker": "D", "ms": 4, "mfc": "white", "mec": INK, "linestyle": "", "clip_on": False}
+_PUBLISHED: dict[str, Any] = {"marker": "D", "ms": 3.5, "mfc": "white", "mec": INK, "linestyle": "", "clip_on": False}
 
 
 def obstacle(report: Report) -> str:
@@ -48,7 +48,7 @@ def win_rate_figure(report: Report) -> Figure:
     figure = _figure(report, "win_rate", len(strips), 1)
     for axes, (groups, size) in zip(figure.axes, strips, strict=True):
         _draw_bars(axes, report.agents, groups, "win_rate")
-        slant: dict[str, Any] = {"rotation": 15} if size * max(len(name) for name, _ in groups) > 130 else {}
+        slant: dict[str, Any] = {"rotation": 15} if size * max(len(name) for name, _ in groups) > 165 else {}
         axes.set_xticks(range(len(groups)), [_short(name) for name, _ in groups], **slant)
         margin = max(3 - size, 0) / 2
         axes.set(xlim=(-0.5 - margin, size - 0.5 + margin), ylim=(0, 1), yticks=(0, 0.5, 1), ylabel="win rate")
@@ -64,10 +64,12 @@ def score_figure(report: Report) -> Figure:
         groups, measure = _groups(report.tables["scores"].rows, "set"), "scaled_score"
     groups = groups[:_MOST_PANELS]
     figure = _figure(report, measure, math.ceil(len(groups) / _PANELS_A_ROW), min(len(groups), _PANELS_A_ROW))
+    for axes in figure.axes[::_PANELS_A_ROW]:
+        axes.set_ylabel(measure.replace("_", " "))
     for axes, group in zip(figure.axes, groups, strict=False):
         _draw_bars(axes, report.agents, [group], measure)
-        axes.set(xlim=(-0.6, 0.6), xticks=[], xlabel=_short(group[0], 26))
-        axes.set_ylabel(measure.replace("_", " ") if axes.get_subplotspec().is_first_col() else "")  # type: ignore[union-attr]
+        axes.set(xlim=(-0.6, 0.6), xticks=[])
+        axes.set_title(_short(group[0], 26), size="medium")
         axes.yaxis.set_major_locator(MaxNLocator(3))
     for axes in figure.axes[len(groups) :]:
         axes.remove()
@@ -119,8 +121,9 @@ def _draw_bars(axes: Any, agents: Sequence[str], groups: Sequence[tuple[str, lis
     boxes = PolyCollection(corners, facecolors=[_colour(agent) for _, agent, _ in bars], edgecolors="white", lw=0.5)
     boxes.sticky_edges.y.append(0)
     axes.add_collection(boxes)
-    axes.vlines(centres, lows, highs, color=INK, linewidth=0.9)
-    axes.plot(centres, published, **_PUBLISHED)[0].set_in_layout(False)
+    apart = np.where(np.isnan(published), 0, width / 5)  # so that neither hides the other
+    axes.vlines(centres - apart, lows, highs, color=INK, linewidth=0.9)
+    axes.plot(centres + apart, published, **_PUBLISHED)[0].set_in_layout(False)
     axes.autoscale_view()
     axes.grid(axis="y", color="#e8eaee")
     axes.set_axisbelow(True)
