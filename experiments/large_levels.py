@@ -6,15 +6,16 @@ python experiments/large_levels.py GAMES --play boulderdash pacman > experiments
 import sys
 from contextlib import closing
 from itertools import islice
-from statistics import median
+from statistics import fmean, median
 
+import numpy as np
 from benchmarking import benchmark_options, game_paths, write_table
 
 import hyperheur
 from hyperheur.agents.budget import Budget
 from hyperheur.agents.catalogue import resolve_agent
 from hyperheur.arena.referee import Referee
-from hyperheur.engine.benchmark import measure_speed
+from hyperheur.engine.benchmark import ROOT_INTERVAL, measure_speed
 from hyperheur.vgdl.source import Source
 
 ACROSS, DOWN = 5, 2
@@ -28,8 +29,15 @@ def tiled(game: hyperheur.Game) -> hyperheur.Game:
     return hyperheur.Game(Source(rules.name, text), Source(level.name, "\n".join(rows * DOWN)))
 
 
-def step_nanoseconds(game: hyperheur.Game) -> int:
-    return round(1e9 / measure_speed(game, 1, seconds=0.05).rollout)
+def step_cost(game: hyperheur.Game) -> tuple[int, float]:
+    """Nanoseconds a step, and the mean number of sprites other than immovables in the states that it starts from."""
+    speed, state, counts = measure_speed(game, 1, seconds=0.05), game.start(1), []
+    is_moving = np.array([not kind.values["is_static"] for kind in game.description.types])
+    for letter in speed.actions:
+        if state.tick % ROOT_INTERVAL == 0:
+            counts.append(is_moving[state.sprites()["type"]].sum())
+        state.advance(hyperheur.Action.from_letter(letter))
+    return round(1e9 / speed.rollout), fmean(counts)
 
 
 def main() -> None:
@@ -39,8 +47,9 @@ def main() -> None:
     rows = []
     for path in game_paths(options.games, options.sets):
         game = hyperheur.load_game(path)
-        usual, large = step_nanoseconds(game), step_nanoseconds(tiled(game))
-        rows.append({"game": path.stem, "usual_ns": usual, "large_ns": large, "ratio": round(large / usual, 1)})
+        (usual, few), (large, many) = step_cost(game), step_cost(tiled(game))
+        row = {"game": path.stem, "usual_ns": usual, "large_ns": large, "ratio": round(large / usual, 1)}
+        rows.append(row | {"moving_sprites_ratio": round(many / few, 1)})
     write_table(rows)
     ratios = [row["ratio"] for row in rows]
     print(f"cost of a step: median {median(ratios)} times, most {max(ratios)}", file=sys.stderr)

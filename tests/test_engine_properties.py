@@ -96,7 +96,7 @@ def test_outgrowing_the_pool_is_an_error_that_leaves_the_state_as_it_was():
         "c > coin", "c > coin floor"
     )
     state = make_game("A" + "c" * 17 + "g", rules.replace("avatar trap bat > killSprite", flood)).start()
-    with pytest.raises(HyperheurError, match="limit of 131,072 moving sprites and timers"):
+    with pytest.raises(HyperheurError, match="limit of 65,536 moving sprites and timers"):
         state.advance(Action.NIL)
     assert (state.tick, len(state.sprites())) == (0, 36)
 

@@ -99,6 +99,8 @@ class Game:
         listing["rows"][: len(placements)] = [(n, x * self.block_size, y * self.block_size) for n, x, y in placements]
         listing["timers"][: len(timers)] = np.reshape(timers, (-1, 3))
         size = load_level.call(*self._addresses, self._listing.address)
+        if fault := self._world.record["fault"]:
+            raise VGDLError(f"{self.sources[1].name}: {_FAULTS[fault]}")
         if self._world.record["avatar"] == layout.NONE:
             raise VGDLError(f"{self.sources[1].name}: the level has no avatar, because a singleton rule refuses it")
         return ctypes.string_at(self._packed.address, size)

@@ -145,6 +145,11 @@ class Block:
 
     def __init__(self, dtype: np.dtype[np.void]) -> None:
         # A private mapping, so that a forked child gets its own copy.
-        memory = np.frombuffer(mmap.mmap(-1, dtype.itemsize, access=mmap.ACCESS_COPY), dtype)
+        try:
+            memory = np.frombuffer(mmap.mmap(-1, dtype.itemsize, access=mmap.ACCESS_COPY), dtype)
+        except OSError as error:
+            raise HyperheurError(
+                f"cannot reserve {dtype.itemsize >> 20} MB of address space: {error.strerror}"
+            ) from error
         self.record: Any = memory[0]
         self.address: int = memory.ctypes.data

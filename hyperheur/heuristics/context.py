@@ -14,7 +14,7 @@ MAX_NODES = 1024
 MAX_ARGUMENTS = 6
 MAX_LISTS = 16
 MAX_LIST_LENGTH = 1 << 17
-MAX_DISTANCES = 1 << 24
+MAX_DISTANCES = 1 << 23
 MEMO_SIZE = 1 << 12
 ACTION_COUNT = 6
 # Registers: the view's address, then each list's, then one for each node of the tree.

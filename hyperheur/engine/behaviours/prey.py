@@ -1,5 +1,7 @@
 """What a chaser may go for, and which way that is. The chasers of one type share one listing of their prey."""
 
+import numpy as np
+
 from hyperheur.engine.java_random import next_int, spare_double
 from hyperheur.engine.jit import inlined, kernel
 from hyperheur.engine.layout import NONE, Kind, Rules, Sprite, World
@@ -7,6 +9,7 @@ from hyperheur.engine.movement import DOWN, LEFT, NO_DIRECTION, RIGHT, UP
 from hyperheur.engine.pool import family_count, list_family, list_group, sprite_of
 
 NO_LIMIT = -1
+_MANY = 16
 _UNSEEN = 1 << 62
 _FAR = 1 << 30  # keeps the square of a distance within 64 bits
 
@@ -61,16 +64,37 @@ def _gap(rules: Rules, chaser: Sprite, index: int, euclidean: bool, by_sight: bo
 
 
 @inlined
+def _short_gap(rules: Rules, chaser: Sprite, index: int) -> int:
+    dx, dy = np.int32(rules.work.prey_x[index] - chaser.x), np.int32(rules.work.prey_y[index] - chaser.y)
+    return int(np.int32(abs(dx) + abs(dy)))
+
+
+@kernel
+def _bracket_nearest(rules: Rules, chaser: Sprite) -> tuple[int, int]:
+    """The range of indices that holds the nearest prey on the grid. In 32 bits, these loops take eight at a time."""
+    count = rules.work.prey_count
+    least, first, last = np.int32(_FAR), np.int32(count), np.int32(0)
+    for index in range(count):
+        least = min(least, np.int32(_short_gap(rules, chaser, index)))
+    for index in range(count):
+        is_nearest = np.int32(_short_gap(rules, chaser, index)) == least
+        first = min(first, np.int32(index) if is_nearest else count)
+        last = max(last, np.int32(index) if is_nearest else np.int32(0))
+    return int(first), int(last) + 1
+
+
+@inlined
 def find_nearest(rules: Rules, kind: Kind, chaser: Sprite, by_sight: bool, reach: int) -> int:
     """Put the indices of the prey at the least distance into `work.found`, if that is in reach; returns how many."""
     euclidean, count = kind.physicstype, rules.work.prey_count
+    start, stop = (0, count) if count < _MANY or euclidean or by_sight else _bracket_nearest(rules, chaser)
     least = _UNSEEN
-    for index in range(count):
+    for index in range(start, stop):
         least = min(least, _gap(rules, chaser, index, euclidean, by_sight))
     if least == _UNSEEN or (reach >= 0 and least > (reach * reach if euclidean else reach)):
         return 0
     nearest = 0
-    for index in range(count):
+    for index in range(start, stop):
         if _gap(rules, chaser, index, euclidean, by_sight) == least:
             rules.work.found[nearest] = index
             nearest += 1
