@@ -15,7 +15,7 @@ OUTCOMES = {"W": "win", "L": "loss", "D": "disqualified", "E": "error"}
 
 
 def result(agent, game, level, run, outcome, score):
-    fault = {"error": "Traceback\nValueError: boom"} if outcome == "error" else {}
+    fault = {"error": "ValueError: boom\n    ^^^"} if outcome == "error" else {}
     key = {"agent": agent, "game": game, "level": level, "run": run, "seed": 1000 * level + run}
     return {**key, "outcome": outcome, "score": score, "ticks": 1, **fault}
 

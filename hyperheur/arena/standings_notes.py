@@ -23,7 +23,7 @@ def outcome_notes(results: Results, chosen: Sequence[str]) -> Iterator[str]:
 
     if errors := counted("error"):
         first = next(each for each in results if each.outcome == "error" and each.agent in chosen)
-        cause = (first.error or "").strip().rpartition("\n")[2][:_LONGEST_ERROR]
+        cause = (first.error or "").strip().partition("\n")[0][:_LONGEST_ERROR]
         yield f"Errors are left out, and are not losses: {errors}. The first is {describe(first.key)}: {cause}"
     if disqualified := counted("disqualified"):
         yield f"Disqualifications count as losses, with GVGAI's penalty as their score: {disqualified}."
