@@ -6,8 +6,11 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from hyperheur.agents.agent import Agent
     from hyperheur.arena.evolve import evolve
+    from hyperheur.arena.experiment import run_experiment
     from hyperheur.arena.play import play
+    from hyperheur.arena.results import load_results
     from hyperheur.arena.run import Run, load_run
+    from hyperheur.arena.standings import report
     from hyperheur.engine.game import Game, State, load_game
     from hyperheur.errors import HyperheurError
     from hyperheur.heuristics.observation import Observation
@@ -24,8 +27,11 @@ __all__ = [
     "State",
     "evolve",
     "load_game",
+    "load_results",
     "load_run",
     "play",
+    "report",
+    "run_experiment",
 ]
 
 # Names load on first use, because importing Numba alone takes longer than `--help` may.
@@ -39,8 +45,11 @@ _HOMES = {
     "State": "engine.game",
     "evolve": "arena.evolve",
     "load_game": "engine.game",
+    "load_results": "arena.results",
     "load_run": "arena.run",
     "play": "arena.play",
+    "report": "arena.standings",
+    "run_experiment": "arena.experiment",
 }
 
 

@@ -1,8 +1,5 @@
 """Primitive sets side by side. One GP run is one sample, however many games its champion played."""
 
-import csv
-import io
-from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from itertools import combinations
@@ -13,7 +10,7 @@ from typing import Any
 from hyperheur.arena.evolve_course import unseen
 from hyperheur.arena.evolve_records import CurvePoint, Study, Trial
 from hyperheur.arena.statistics import Estimate, holm, mann_whitney, mean_interval, share_interval
-from hyperheur.arena.storage import write_whole
+from hyperheur.arena.storage import as_csv, write_whole
 
 MEASURES = ("win_rate", "score", "size")
 _BOUNDS = {"win_rate": (0.0, 1.0), "size": (1.0, float("inf"))}
@@ -108,17 +105,8 @@ class Comparison:
             "tests": [asdict(difference) for difference in self.differences],
         }
         for name, rows in tables.items():
-            write_whole(self.folder / f"{name}.csv", _as_csv(rows))
+            write_whole(self.folder / f"{name}.csv", as_csv(rows))
 
 
 def _curve_row(point: CurvePoint) -> dict[str, Any]:
     return point.race.model_dump(exclude={"episode", "tick"}) | point.model_dump(exclude={"race"})
-
-
-def _as_csv(rows: Sequence[Mapping[str, Any]]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    for cells in [*rows[:1], *(row.values() for row in rows)]:
-        # A spreadsheet would run text that starts like a formula.
-        writer.writerow(f"'{cell}" if isinstance(cell, str) and cell[:1] in "=+-@\t\r" else cell for cell in cells)
-    return text.getvalue()

@@ -1,11 +1,13 @@
 """Writing and reading records so that an interruption loses nothing that was finished."""
 
+import csv
+import io
 import itertools
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import pydantic
 
@@ -56,6 +58,15 @@ def write_record(path: Path, record: Record) -> None:
 
 def append_record(path: Path, record: Record) -> None:
     append_text(path, record.model_dump_json() + "\n")
+
+
+def as_csv(rows: Sequence[Mapping[str, Any]]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    for cells in [*rows[:1], *(row.values() for row in rows)]:
+        # A spreadsheet would run text that starts like a formula.
+        writer.writerow(f"'{cell}" if isinstance(cell, str) and cell[:1] in "=+-@\t\r" else cell for cell in cells)
+    return text.getvalue()
 
 
 def read_stored(path: Path) -> str:

@@ -16,7 +16,7 @@ _MARKS = "ox+#*%@&=^~$"
 _COLOURS = ("cyan", "yellow", "green", "magenta", "red", "blue")
 _ROWS, _WIDEST = 12, 72
 _LINE_STYLES = ("-", "--", "-.", ":")
-_STYLE: dict[Any, Any] = {
+FIGURE_STYLE: dict[Any, Any] = {
     "axes.spines.right": False,
     "axes.spines.top": False,
     "svg.hashsalt": "hyperheur",  # The same results give the same file.
@@ -58,7 +58,7 @@ def save_figure(comparison: Comparison) -> Path:
     from matplotlib.figure import Figure
     from matplotlib.ticker import MaxNLocator
 
-    with rc_context(_STYLE), warnings.catch_warnings():
+    with rc_context(FIGURE_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure(figsize=(10, 6.5), layout="constrained")
         (fitness, size), (wins, score) = figure.subplots(2, 2)

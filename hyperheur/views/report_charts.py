@@ -16,11 +16,11 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from hyperheur.arena.standings import Report
 from hyperheur.arena.standings_pairs import Row
-from hyperheur.views.curves import _STYLE
+from hyperheur.views.curves import FIGURE_STYLE
 from hyperheur.views.diagram import INK
 from hyperheur.views.report_cells import one_line
 
-_CHART_STYLE = {**_STYLE, "font.size": 9}
+_CHART_STYLE = {**FIGURE_STYLE, "font.size": 9}
 _WIDTH, _BARS_A_STRIP, _PANELS_A_ROW, _LONGEST_NAME = 10, 48, 5, 48
 _MOST_AGENTS, _MOST_GAMES, _MOST_PANELS = 20, 200, 40
 _PUBLISHED: dict[str, Any] = {"marker": "D", "ms": 3.5, "mfc": "white", "mec": INK, "linestyle": "", "clip_on": False}

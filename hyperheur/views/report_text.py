@@ -11,8 +11,8 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from hyperheur.arena.comparison import _as_csv
 from hyperheur.arena.standings import Report
+from hyperheur.arena.storage import as_csv
 from hyperheur.views.report_cells import Sheet, one_line, sheets
 
 _PIPE_WIDTH, _PROSE_WIDTH = 160, 100
@@ -97,10 +97,10 @@ def json_lines(report: Report, names: Sequence[str]) -> Iterator[str]:
 def csv_files(report: Report, names: Sequence[str], path: Path) -> dict[Path, str]:
     """One table goes into `path`. Several get a file each, named after it, and so do the notes."""
     if len(names) == 1:
-        return {path: _as_csv(report.tables[names[0]].rows)}
+        return {path: as_csv(report.tables[names[0]].rows)}
     tables = {name: report.tables[name].rows for name in names}
     tables["notes"] = [{"note": note} for note in (report.summary, *report.notes)]
-    return {path.with_stem(f"{path.stem}-{name}"): _as_csv(rows) for name, rows in tables.items()}
+    return {path.with_stem(f"{path.stem}-{name}"): as_csv(rows) for name, rows in tables.items()}
 
 
 def markdown(report: Report, names: Sequence[str]) -> str:
