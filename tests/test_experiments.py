@@ -106,6 +106,20 @@ def test_lists_are_swept_and_name_their_agents():
     )
 
 
+def test_an_own_agent_may_take_a_list_and_still_resume():
+    plan = write_plan(HEAD + 'agents = [{name = "walker.py", weights = [[1, 2]]}]')
+    edit("plans/walker.py", 'gate=""', 'gate="", weights: tuple[int, ...] = (), home=Path("x")')
+    assert [result.error for result in newly_played(plan)] == [None] * 4
+    assert newly_played(plan) == []
+    assert load_results("out").experiment.agents[0].settings["weights"] == [1, 2]
+
+
+def test_published_figures_that_the_user_put_in_the_folder_stay():
+    run_experiment(plan := write_plan(HEAD + RANDOM), "out", runs=1)
+    Path("out/published.csv").write_text("mine")
+    assert run_experiment(plan, "out").published.read_text() == "mine"
+
+
 def test_sets_come_from_the_plan_or_from_the_games_folder(tmp_path):
     write_game(tmp_path, LEVELS[0], name="theirs")
     Path("sets.toml").write_text('far = ["theirs", "vault"]\nnear = ["roller"]')
@@ -153,6 +167,7 @@ def test_a_plan_saved_on_windows_loads_like_a_clean_one():
         (RANDOM + 'games = ["vault"]\nbudget = "9s"', "a budget is"),
         (RANDOM + 'games = ["vaolt"]', "Did you mean 'vault'?"),
         (RANDOM + 'games = ["favorites"]\nsets.favourites = ["vault"]', "Did you mean 'favourites'?"),
+        pytest.param(RANDOM + f'games = ["{"x" * 5000}"]', "xxx", id="a long name"),
         ("games = [", "not valid TOML"),
     ],
 )

@@ -11,7 +11,7 @@ from hyperheur.agents.budget import Budget
 from hyperheur.arena.experiment_folder import store, take_up
 from hyperheur.arena.folders import holding
 from hyperheur.arena.jobs import Job, jobs_of, play_job
-from hyperheur.arena.plan import Plan, load_plan
+from hyperheur.arena.plan import load_plan
 from hyperheur.arena.results import Experiment, Result, Results, load_results
 from hyperheur.arena.workers import Failed, checked_workers, run_tasks, usable_cores
 from hyperheur.errors import HyperheurError
@@ -66,7 +66,7 @@ def fill_folder(
     with ExitStack() as stack:
         play: Callable[..., Generator[Any, None, None]]
         if cluster is None:
-            play = partial(_play_here, _pool_sizes(checked, count))
+            play = partial(_play_here, _pool_sizes(checked.experiment, count))
         else:
             from hyperheur.arena.cluster import connected
 
@@ -88,11 +88,11 @@ def fill_folder(
                     watcher.game_ended(result)
 
 
-def _pool_sizes(plan: Plan, workers: int) -> dict[int, int]:
+def _pool_sizes(experiment: Experiment, workers: int) -> dict[int, int]:
     """How many games may be played at once, by the cores that each needs."""
-    if not Budget.parse(plan.experiment.budget).is_real_time:
+    if not Budget.parse(experiment.budget).is_real_time:
         return {1: workers}
-    cores, needs = usable_cores(), sorted({2 if agent.learns else 1 for agent in plan.experiment.agents})
+    cores, needs = usable_cores(), sorted(set(map(experiment.cores_for, experiment.agents)))
     if needs[-1] > cores:
         raise HyperheurError(
             "under a time budget a learning agent needs two cores, and there is one; use a call budget"

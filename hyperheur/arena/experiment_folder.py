@@ -1,6 +1,6 @@
 """Taking up an experiment's folder: what it holds already, and whether the plan may add to it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 
 from hyperheur.arena.folders import changed_values, refuse_mixing
@@ -49,10 +49,7 @@ def take_up(folder: Path, plan: Plan) -> list[Result]:
     if is_torn or len(sound) < len(results):
         _keep_only(folder, sound)
     write_record(folder / EXPERIMENT_FILE, experiment)
-    if plan.published is None:
-        with reporting_faults(folder / PUBLISHED_FILE, "removed"):
-            (folder / PUBLISHED_FILE).unlink(missing_ok=True)
-    else:
+    if plan.published is not None:
         write_whole(folder / PUBLISHED_FILE, plan.published)
     return done
 
@@ -69,7 +66,7 @@ def _is_torn(path: Path) -> bool:
         return file.read() != b"\n"
 
 
-def _keep_only(folder: Path, keys: dict[Key, Result]) -> None:
+def _keep_only(folder: Path, keys: Container[Key]) -> None:
     path, draft = folder / RESULTS_FILE, folder / f"{RESULTS_FILE}.part"
     with reporting_faults(path, "written"):
         with draft.open("wb") as file:

@@ -66,7 +66,7 @@ def jobs_of(plan: Plan) -> Iterator[Job]:
     pairs.sort(key=lambda pair: places[pair[1][0]])
     for run in range(1, plan.experiment.runs + 1):
         for agent, stages in pairs:
-            cores = 2 if budget.is_real_time and agent.entry.learns else 1
+            cores = plan.experiment.cores_for(agent.entry)
             yield Job(agent.entry.label, agent.recipe, stages, run, plan.experiment.seed, budget, cores)
 
 

@@ -63,6 +63,8 @@ def load_plan(plan: Location, games: Location | None = None, runs: int | None = 
         return _resolve(written, path, games, runs or written.runs)
     except HyperheurError as error:
         raise HyperheurError(f"{path}: {error}") from None
+    except OSError as error:
+        raise HyperheurError(f"{path}: {str(error.filename)[:200]}: cannot be read: {error.strerror}") from None
 
 
 def _resolve(written: _PlanFile, path: Path, games: Location | None, runs: int) -> Plan:

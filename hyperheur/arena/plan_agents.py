@@ -86,9 +86,14 @@ def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
 def _choices(table: Mapping[str, Any]) -> list[list[Any]]:
     choices = [value if isinstance(value, list) else [value] for value in table.values()]
     for key, values in zip(table, choices, strict=True):
-        if not values or not all(isinstance(value, str | int | float) for value in values):
+        if not values or not all(map(_is_plain, values)):
             raise HyperheurError(f"{key} must be a number, a word, true or false, or a list of those to sweep")
     return choices
+
+
+def _is_plain(value: Any) -> bool:
+    """A list within a sweep is one value, for a user's agent that takes a list."""
+    return all(isinstance(item, str | int | float) for item in (value if isinstance(value, list) else [value]))
 
 
 def _plan_agent(

@@ -53,6 +53,9 @@ class Experiment(Record):
     def planned(self) -> int:
         return len(self.agents) * sum(len(game.levels) for game in self.games) * self.runs
 
+    def cores_for(self, agent: AgentEntry) -> int:
+        return 2 if agent.learns and self.learner_has_own_core else 1
+
 
 @dataclass(frozen=True, slots=True)
 class Result:

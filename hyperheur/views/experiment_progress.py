@@ -36,7 +36,11 @@ class ExperimentProgress(ExperimentWatcher):
 
     def started(self, folder: Path, experiment: Experiment, done: list[Result]) -> None:
         self._folder, self._experiment, self._stored, self._total = folder, experiment, len(done), experiment.planned
+        # Time left is reckoned in cores, since half as many learners play at once.
+        self._cores = {agent.label: experiment.cores_for(agent) for agent in experiment.agents}
+        self._work_done, self._work_left = 0, sum(self._cores.values()) * self._total // len(self._cores)
         for result in done:
+            self._work_left -= self._cores[result.agent]
             self._outcomes[result.agent][result.outcome] += 1
         self.noted(f"{experiment.title}: {self._total:,} games at {experiment.budget} a move, in {folder}")
         self.noted(f"{len(done):,} are there already" if done else "if it is stopped, the same command resumes")
@@ -50,6 +54,8 @@ class ExperimentProgress(ExperimentWatcher):
 
     def game_ended(self, result: Result) -> None:
         self._played += 1
+        self._work_done += self._cores[result.agent]
+        self._work_left -= self._cores[result.agent]
         self._outcomes[result.agent][result.outcome] += 1
         if self._as_json:
             print(result.as_json(), flush=True)
@@ -64,7 +70,7 @@ class ExperimentProgress(ExperimentWatcher):
         self._shown, done = time.monotonic(), self._stored + self._played
         line = f"{done * 100 // self._total}%  {done:,} of {self._total:,} games"
         if self._played:
-            line += f", about {_duration((self._shown - self._began) * (self._total - done) / self._played)} left"
+            line += f", about {_duration((self._shown - self._began) * self._work_left / self._work_done)} left"
         if self._errors:
             line += f", {self._errors:,} crashed"
         if not self._has_bar:
