@@ -11,17 +11,8 @@ from pathlib import Path
 
 import psutil
 import pytest
-from small_experiments import (
-    HEAD,
-    LEARNER,
-    gated_plan,
-    lines,
-    mixed_plan,
-    open_gate,
-    timeless,
-    waiting_at_gate,
-    write_plan,
-)
+import small_experiments as small
+from small_experiments import HEAD, LEARNER, lines, mixed_plan, timeless, write_plan
 from support import wait_for
 
 from hyperheur import HyperheurError
@@ -118,16 +109,28 @@ def test_a_file_that_cannot_be_sent_is_refused_before_any_game(cluster):
     assert not Path("out").exists()
 
 
+def test_a_game_that_kills_its_process_is_an_error(cluster):
+    plan = write_plan(HEAD + 'levels = [0]\nagents = [{name = "walker.py", fault = "dies"}, "random"]')
+    results = run_experiment(plan, "out", runs=1, cluster=cluster.address)
+    assert [result.error for result in results] == ["its worker exited with code 9 (attempt 3)", None]
+
+
+@pytest.mark.parametrize("address", ["", "127.0.0.1", "tcp://", "tpc://127.0.0.1:1", "127.0.0.1:x", "127.0.0.1:99999"])
+def test_a_malformed_address_is_refused(address):
+    with pytest.raises(HyperheurError, match="needs a scheduler's address"):
+        run_experiment(write_plan(HEAD + 'agents = ["random"]'), "out", cluster=address)
+
+
 def test_the_games_of_a_killed_worker_go_to_one_that_joins_later(empty_cluster):
     first = empty_cluster.add_worker(1, "--no-nanny")
     empty_cluster.wait_for_workers(1)
     with pytest.raises(HyperheurError, match="--nthreads 2"):
         run_experiment(write_plan(HEAD.replace("100calls", "20ms") + LEARNER), "out", cluster=empty_cluster.address)
     with ThreadPoolExecutor() as thread:
-        running = thread.submit(run_experiment, gated_plan(), "out", cluster=empty_cluster.address)
-        wait_for(lambda: waiting_at_gate() or running.done())
+        running = thread.submit(run_experiment, small.gated_plan(), "out", cluster=empty_cluster.address)
+        wait_for(lambda: small.waiting_at_gate() or running.done())
         first.kill()
-        open_gate()
+        small.open_gate()
         second = empty_cluster.add_worker(1, "--no-nanny")
         results = running.result(120)
     assert len(lines("out")) == 12

@@ -20,6 +20,7 @@ from hyperheur.errors import HyperheurError
 
 try:
     import distributed
+    from distributed.comm.addressing import get_address_host_port
 except ImportError:
     raise HyperheurError("--cluster needs Dask: pip install 'hyperheur[cluster]'") from None
 
@@ -27,6 +28,7 @@ End = Finished[Job, list[Result]] | Failed[Job]
 
 _CONNECT_SECONDS, _SURVEY_SECONDS, _FETCH_SECONDS = 10, 1.0, 10
 _ATTEMPTS = 3
+_LAST_PORT = 65535
 _SAME_EVERYWHERE = "Install the same hyperheur for the scheduler and for every worker."
 
 
@@ -35,8 +37,13 @@ def connected(address: str, plan: Plan) -> Iterator[Callable[..., Generator[End,
     """Gives a function that plays jobs there."""
     for agent in plan.agents:
         portable(agent.recipe)
-    if not address.strip():  # Dask would start a cluster of its own.
-        raise HyperheurError("--cluster needs a scheduler's address, such as tcp://HOST:8786")
+    try:
+        # Given a malformed address, a client would hang as it closes; given none, it would start a cluster.
+        _, port = get_address_host_port(address)
+    except (ValueError, NotImplementedError, ImportError):
+        port = 0
+    if not 0 < port <= _LAST_PORT:
+        raise HyperheurError(f"--cluster needs a scheduler's address, such as tcp://HOST:8786, not {address!r}")
     try:
         client = cast(Any, distributed.Client)(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
@@ -133,6 +140,9 @@ class _Dispatcher:
             except Exception as error:
                 cause = f"{type(error).__name__}: {error}"
                 raise HyperheurError(f"the cluster cannot play a game ({cause}). {_SAME_EVERYWHERE}") from None
+            if kind == "failed":
+                yield from self._try_again(future, content)
+                continue
             attempt = self._running.pop(future)
             if kind == "other versions":
                 differences = ", ".join(
@@ -141,16 +151,16 @@ class _Dispatcher:
                     if content.get(name) != version
                 )
                 raise HyperheurError(f"the worker at {attempt.worker} has {differences}. {_SAME_EVERYWHERE}")
-            yield Finished(attempt.job, pickle.loads(content)) if kind == "played" else Failed(attempt.job, content)
+            yield Finished(attempt.job, pickle.loads(content))
 
     def _recall_lost(self) -> Iterator[End]:
         for future in [future for future, attempt in self._running.items() if attempt.worker not in self.threads]:
             yield from self._try_again(future)
 
-    def _try_again(self, future: Any) -> Iterator[End]:
+    def _try_again(self, future: Any, cause: str = "its worker left the cluster") -> Iterator[End]:
         attempt = self._running.pop(future)
         future.release()
         if attempt.number < _ATTEMPTS:
             self._waiting.append(_Attempt(attempt.job, attempt.number + 1))
         else:
-            yield Failed(attempt.job, f"its worker left the cluster (attempt {attempt.number})")
+            yield Failed(attempt.job, f"{cause} (attempt {attempt.number})")

@@ -23,7 +23,8 @@ class _Player:
 
     def __init__(self) -> None:
         self._next: Order | None = None
-        self._ends = run_tasks(_play, self, 1, start_method="spawn")  # A process with threads cannot safely fork.
+        # A process with threads cannot safely fork. Trying again is left to the runner, as this worker may be closing.
+        self._ends = run_tasks(_play, self, 1, retries=0, start_method="spawn")
 
     def __iter__(self) -> "_Player":
         return self
@@ -37,7 +38,7 @@ class _Player:
     def obey(self, order: Order) -> Answer:
         self._next = order
         end: Any = next(self._ends)
-        return ("failed", end.cause) if isinstance(end, Failed) else end.result
+        return ("failed", end.cause.removesuffix(" (attempt 1)")) if isinstance(end, Failed) else end.result
 
     def close(self) -> None:
         self._ends.close()
