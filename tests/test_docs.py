@@ -13,7 +13,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"(?:Save this (?:beside it )?as `([^`]+)`[^\n]*\n\n)?```(\w*)\n(.*?)```", re.DOTALL)
 
 
-@pytest.mark.parametrize("name", ["agents", "games", "python"])
+@pytest.mark.parametrize("name", ["agents", "experiments", "games", "python"])
 def test_a_page_can_be_followed_from_top_to_bottom(name):
     steps, namespace = 0, {}
     for file, language, text in BLOCK.findall((ROOT / f"docs/{name}.md").read_text(encoding="utf-8")):

@@ -136,7 +136,7 @@ def test_bad_input_is_refused_before_anything_is_written(arguments, cause):
 
 
 def test_games_are_found_under_a_folder_before_the_built_in_ones(tmp_path, monkeypatch):
-    for folder in ("grid", "2player"):
+    for folder in ("grid", "2player", "gameDesign"):
         (tmp_path / "jeux vidéo" / folder).mkdir(parents=True)
         write_game(tmp_path / "jeux vidéo" / folder, "Ag", name="vault")
     assert hyperheur.load_game("vault", games="jeux vidéo").sources[0].name.endswith(str(Path("grid/vault.txt")))

@@ -4,16 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import filelock
-
 from hyperheur.arena.evolve_records import Checkpoint, Study
+from hyperheur.arena.folders import changed_values, holding, refuse_mixing
 from hyperheur.arena.run import POPULATION_FILE
 from hyperheur.arena.storage import read_record, reporting_faults, write_record, write_whole
 from hyperheur.errors import HyperheurError
 
 STUDY_FILE, CHECKPOINT_FILE, CHAMPION_FILE = "evolve.json", "checkpoint.json", "champion.txt"
-_LOCK_FILE = "evolve.lock"
-_LOCK_SECONDS = 2  # The forked workers of a killed command may hold the lock for a moment.
 _COURSE_PARTS = {
     "game": "the game's name",
     "game_text": "the game's text",
@@ -30,22 +27,10 @@ def run_folder(folder: Path, name: str, run: int) -> Path:
 @contextmanager
 def claiming(folder: Path, study: Study) -> Iterator[None]:
     """Hold a folder that is new, empty, or of the same study."""
-    with reporting_faults(folder, "used"):
-        folder.mkdir(parents=True, exist_ok=True)
-        if not (folder / STUDY_FILE).exists() and any(not path.name.startswith("evolve.") for path in folder.iterdir()):
-            raise HyperheurError(f"{folder}: the folder holds other files; give a new or empty one with --out")
-        try:
-            lock = filelock.FileLock(folder / _LOCK_FILE).acquire(_LOCK_SECONDS)
-        except filelock.Timeout:
-            raise HyperheurError(f"{folder}: another evolve is working in this folder") from None
-    with lock:
+    with holding(folder, "evolve"):
         if (folder / STUDY_FILE).exists():
             stored = read_record(folder / STUDY_FILE, Study)
-            if changes := ", ".join(_changes(stored, study)):
-                raise HyperheurError(
-                    f"{folder}: its results cannot be mixed with new ones. Changed since: {changes}. "
-                    "Undo that to resume, or give another --out."
-                )
+            refuse_mixing(folder, _changes(stored, study))
             study = study.model_copy(update={"sets": stored.sets | study.sets})
         write_record(folder / STUDY_FILE, study)
         yield
@@ -57,9 +42,7 @@ def _changes(old: Study, new: Study) -> Iterator[str]:
         | {f"the version of {name}": version for name, version in each.versions.items()}
         for each in (old, new)
     )
-    for key in before | after:
-        if before.get(key) != after.get(key):
-            yield f"{key} (was {before.get(key)}, is {after.get(key)})"
+    yield from changed_values(before, after)
     yield from (
         words for part, words in _COURSE_PARTS.items() if getattr(old.course, part) != getattr(new.course, part)
     )

@@ -12,6 +12,7 @@ from hyperheur.vgdl.source import Source
 Location = str | os.PathLike[str]
 
 BUILT_IN = Path(__file__).parent.parent / "games"
+_VARIANT_FOLDERS = ("2player", "gameDesign")  # GVGAI's examples repeat many names in these
 _LEVEL_NAME = re.compile(r"(.+)_lvl([0-9]+)")
 
 
@@ -45,8 +46,7 @@ def find_game(game: Location, games: Location | None = None) -> Path:
     folders = [folder for folder in (games_folder(games), BUILT_IN) if folder]
     for folder in folders:
         matches = sorted(path for path in folder.rglob("*.txt") if f"/{path.as_posix()}".endswith(f"/{name}.txt"))
-        # GVGAI's examples repeat many names as two-player games.
-        matches = [path for path in matches if "2player" not in path.relative_to(folder).parts] or matches
+        matches = [path for path in matches if path.parent.name not in _VARIANT_FOLDERS] or matches
         if len(matches) > 1:
             raise HyperheurError(f"{name!r} could be {' or '.join(map(str, matches))}; give the path of one")
         if matches:
