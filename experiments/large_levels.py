@@ -5,7 +5,7 @@ python experiments/large_levels.py GAMES --play boulderdash pacman > experiments
 
 import sys
 from contextlib import closing
-from itertools import islice
+from itertools import islice, product
 from statistics import fmean, median
 
 import numpy as np
@@ -55,14 +55,14 @@ def main() -> None:
     print(f"cost of a step: median {median(ratios)} times, most {max(ratios)}", file=sys.stderr)
 
     budget = Budget(40, "ms")
-    for path in game_paths(options.games, options.play):
-        with closing(resolve_agent("gp", {}).make(budget, 1)) as agent:
+    for path, name in product(game_paths(options.games, options.play), ("gp", "gp-search")):
+        with closing(resolve_agent(name, {}).make(budget, 1)) as agent:
             agent.prepare()
             referee = Referee(tiled(hyperheur.load_game(path)), 1, agent, budget)
             with closing(referee.play()) as moves:
                 count = len(list(islice(moves, 150)))
         longest = 1000 * max(referee.decision_seconds)
-        print(f"{path.stem}: {count} moves, {referee.overruns} late, longest {longest:.1f} ms", file=sys.stderr)
+        print(f"{path.stem}, {name}: {count} moves, {referee.overruns} late, longest {longest:.1f} ms", file=sys.stderr)
 
 
 if __name__ == "__main__":

@@ -7,16 +7,30 @@ from hyperheur.plugin import Rollout, fitness
 _ENDING = 1000.0
 
 
+def _worth(score: float) -> float:
+    """Points that are lost count for little: some games are won only by paying for it."""
+    return 50 * math.log1p(score) if score >= 0 else -4 * math.log1p(-score)
+
+
 @fitness
 def outcome(rollout: Rollout) -> float:
     """A win (sooner is better), then survival, then score, then discovery."""
-    elapsed = rollout.steps / rollout.horizon
+    ending = _ENDING * (2 - rollout.steps / rollout.horizon)
     if rollout.outcome == "win":
-        return _ENDING * (2 - elapsed)
-    gain = rollout.score + 0.25 * rollout.early_score
+        return ending
     discovery = rollout.novelty / rollout.horizon + 0.25 * min(rollout.contacts, 2) + 0.1 * min(rollout.changes, 3)
-    achieved = 50 * math.copysign(math.log1p(abs(gain)), gain) + 15 * discovery
-    return achieved - (_ENDING * (2 - elapsed) if rollout.outcome == "loss" else 0)
+    achieved = _worth(rollout.score + 0.25 * rollout.early_score) + 20 * discovery + 40 * rollout.cleared
+    if rollout.outcome == "loss":
+        return achieved - ending
+    health = math.log((max(rollout.last_health, 0) + 1) / (max(rollout.first_health, 0) + 1))
+    return achieved + 80 * health + _prospects(rollout)
+
+
+def _prospects(rollout: Rollout) -> float:
+    """What followed while the avatar stood still."""
+    to_spare = 1 - rollout.coasted / max(rollout.coast, 1)
+    later = {"win": 50 + 50 * to_spare, "loss": -15 * to_spare, None: 0}[rollout.later_outcome]
+    return later + 0.5 * _worth(rollout.later_score)
 
 
 @fitness

@@ -9,14 +9,12 @@ from hyperheur.plugin import (
     avatar_health,
     avatar_holds_in_all,
     avatar_of,
-    cell_of,
     imagine,
     last_successful_action,
     score_of,
     template,
     tick_of,
     type_of,
-    visits_to,
 )
 
 
@@ -57,13 +55,6 @@ def resources_held(view: View) -> float:
 def last_action_was_use(view: View) -> float:
     """1 if the last action that succeeded was USE, else 0."""
     return last_successful_action(view) == Action.USE.value
-
-
-@template
-def visits(view: View) -> float:
-    """How many ticks the avatar has spent in its cell before."""
-    column, row = cell_of(view, avatar_of(view))
-    return visits_to(view, column, row)
 
 
 @template

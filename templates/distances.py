@@ -60,3 +60,13 @@ def distance_to(view: View, target: SpriteType) -> float:
 def closeness(view: View, target: SpriteType) -> float:
     """1 on the nearest sprite of a type, fading with Manhattan distance; 0 if there is none."""
     return 1 / (1 + distance_to(view, target)) if count_of(view, target) else 0.0
+
+
+@template
+def line_of_fire(view: View, target: SpriteType) -> float:
+    """How far the avatar is from the row or column of a sprite of a type; 0 if there is none."""
+    (x, y), least, sprite = position_of(view, avatar_of(view)), math.inf, first_of(view, target)
+    while sprite != NOBODY:
+        target_x, target_y = position_of(view, sprite)
+        least, sprite = min(least, abs(target_x - x), abs(target_y - y)), next_of(view, sprite)
+    return least if count_of(view, target) else 0.0

@@ -18,9 +18,11 @@ from hyperheur.plugin import (
     avatar_of,
     count_of,
     first_in,
+    first_of,
     kernel,
     level_size,
     next_in,
+    next_of,
     path_length,
     path_to_cell,
     path_to_nearest,
@@ -28,18 +30,29 @@ from hyperheur.plugin import (
     template,
 )
 
+_MOST_CARRIED = 8  # each costs a pass over all the targets
+
 
 @template
 def path_to(view: View, target: SpriteType) -> float:
     """The path length from the avatar to the nearest sprite of a type; 0 if there is none."""
-    return path_to_nearest(view, target)
+    return path_to_nearest(view, avatar_of(view), target)
 
 
 @template
 def effort_to_clear(view: View, target: SpriteType) -> float:
     """path_to, plus the level's width and height for each sprite of the type, so that removing one is progress."""
     columns, rows = level_size(view)
-    return path_to_nearest(view, target) + count_of(view, target) * (columns + rows)
+    return path_to(view, target) + count_of(view, target) * (columns + rows)
+
+
+@template
+def effort_to_bring(view: View, carried: SpriteType, target: SpriteType) -> float:
+    """The sum of the path lengths from each of a type's eight oldest sprites to the nearest of another type."""
+    effort, sprite = 0.0, first_of(view, carried)
+    for _ in range(min(count_of(view, carried), _MOST_CARRIED)):
+        effort, sprite = effort + path_to_nearest(view, sprite, target), next_of(view, sprite)
+    return effort
 
 
 @template

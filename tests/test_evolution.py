@@ -1,4 +1,5 @@
 import random
+from collections import defaultdict
 
 import pytest
 from support import make_game, observe, simulator_for
@@ -7,6 +8,8 @@ from hyperheur.agents.catalogue import agent_settings
 from hyperheur.evolution.breeding import Breeder
 from hyperheur.evolution.learner import Champion, Generation, Learner, Snapshot
 from hyperheur.evolution.own_random import drawing_from
+from hyperheur.heuristics.branches import Branch
+from hyperheur.heuristics.gp_types import NUMBER, WEIGHT
 from hyperheur.heuristics.set_files import load_primitive_set
 from hyperheur.heuristics.text import parse_tree
 
@@ -100,3 +103,37 @@ def test_a_seed_may_use_what_the_set_lacks():
     learner = learner_for(1, formulas=[formula] * 8, primitives="minimal", population=8, horizon=2)
     sizes = [len(learner.finish_generation().population) for _ in range(10)]
     assert sizes == [8] * 10
+
+
+def test_a_sum_keeps_one_term_for_each_measure():
+    breeder, population = Breeder(agent_settings("gp", {"add_mutation": 1}), load_primitive_set("minimal")), []
+    with drawing_from(random.Random(1)):
+        for _ in range(10):
+            population = breeder.breed(population, [0])
+            for tree in population:
+                tree.fitness.values = (1, len(tree), 0)
+    measures = [[term.children[1].name for term in Branch.of(tree).terms()] for tree in population]
+    assert all(len(names) == len(set(names)) for names in measures)
+    assert max(map(len, measures)) == 3
+
+
+def test_a_set_decides_the_sign_of_new_terms(tmp_path):
+    (tmp_path / "set.toml").write_text('extends = "minimal"\n[signs]\nscore = 1\npath_to = 0')
+    primitives, signs = load_primitive_set(tmp_path / "set.toml"), defaultdict(set)
+    with drawing_from(random.Random(1)):
+        for _ in range(100):
+            _, weight, measure, *_ = primitives.grow(NUMBER, 1 + random.randrange(2), [0])[:3]
+            if weight.ret is WEIGHT:
+                signs[measure.name].add(weight.value > 0)
+    assert signs == {"score": {True}, "path_to": {False}, "count": {True, False}}
+
+
+def test_a_rollout_coasts_to_see_what_follows():
+    simulator = simulator_for(make_game("Ac.........s.g").start(), "count(dart) + 2 * score", depth=1)
+    simulator.begin_rollout(1, horizon=2, coast=30)
+    rollout = simulator.continue_rollout(10**6)
+    assert (rollout.score, rollout.cleared, rollout.outcome) == (1, 1, None)
+    assert (rollout.later_score, rollout.coasted, rollout.later_outcome) == (5, 30, None)
+    simulator.begin_rollout(1, horizon=2, coast=500)
+    rollout = simulator.continue_rollout(10**6)
+    assert (rollout.coasted, rollout.outcome, rollout.later_outcome) == (149, None, "loss")

@@ -101,11 +101,12 @@ def test_the_real_generator_changes_no_lookahead():
     assert first == second
 
 
-def test_renaming_a_game_and_its_sprites_changes_no_action(tmp_path):
-    level = "wwwwwwwww\nwA..w..cw\nw.b.w.w.w\nw.c...wgw\nwwwwwwwww"
+@pytest.mark.parametrize(("agent", "npc"), [("gp", "b"), ("gp-search", "b"), ("gp-search", "s")])
+def test_renaming_a_game_and_its_sprites_changes_no_action(agent, npc, tmp_path):
+    level = f"wwwwwwwww\nwA..w..cw\nw.{npc}.w.w.w\nw.c...wgw\nwwwwwwwww"
     renamed = re.sub(r"\b(goal|trap|coin|crate|bat|statue|ghost|dart)\b", lambda name: name[0][::-1] + "_", MAZE)
     paths = [write_game(tmp_path, level), write_game(tmp_path, level, renamed, "other")]
-    first, second = (hyperheur.play(path, seed=3, budget="400calls").episodes[0] for path in paths)
+    first, second = (hyperheur.play(path, agent=agent, seed=3, budget="2000calls").episodes[0] for path in paths)
     assert first.actions == second.actions
     assert first.generations > 0
 

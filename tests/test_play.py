@@ -11,7 +11,7 @@ import hyperheur
 from hyperheur import HyperheurError
 
 QUICK = ["--budget", "400calls", "--set", "population=8", "--set", "horizon=20"]
-LEVEL = "wwwwwwwwwwww\nwA...w....cw\nw.b..w..w..w\nw..c....w.gw\nwwwwwwwwwwww"
+LEVEL = "wwwwwwwwwwww\nwA...w....cw\nw....w..w..w\nw..c....w.gw\nwwwwwwwwwwww\nw.b.wwwwwwww\nwwwwwwwwwwww"
 
 
 @pytest.fixture
@@ -33,7 +33,7 @@ def test_json_has_the_documented_keys_and_the_actions_replay(maze):
     assert "tick 1" in result.stderr
 
 
-@pytest.mark.parametrize("agent", ["gp", "gp-paper"])
+@pytest.mark.parametrize("agent", ["gp", "gp-paper", "gp-search"])
 def test_one_seed_gives_the_same_actions_and_trees_in_fresh_processes(agent, maze):
     runs = []
     for hash_seed in ("1", "2"):
@@ -170,3 +170,11 @@ def test_the_last_steps_to_a_win_do_not_cost_the_champion_its_title(tmp_path):
         run = hyperheur.play(hall, seed=seed, budget="400calls", settings={"population": 10, "horizon": 45})
         again = hyperheur.play(hall, seed=seed, budget="400calls", heuristic=run.folder)
         assert again.episodes[0].outcome == "win"
+
+
+def test_a_formula_can_be_a_setting_unless_it_names_a_sprite(maze):
+    settings = {"formula": "2 * score - 1 * visits", "generations": 0}
+    run = hyperheur.play(maze, budget="400calls", settings=settings)
+    assert [champion.formula for champion in run.champions] == [settings["formula"]]
+    with pytest.raises(HyperheurError, match=r"the setting formula.*goal"):
+        hyperheur.play(maze, settings={"formula": "path_to(goal)"})

@@ -63,6 +63,12 @@ WORKED_OUT = {
     "count(crate)": 2,
     "count(ghost)": 0,
     "visits": 1,
+    "path_to_unvisited": 1,
+    "effort_to_bring(crate, trap)": 1 + 3,
+    "effort_to_bring(crate, bat)": 0,
+    "line_of_fire(trap)": 2,
+    "line_of_fire(goal)": 0,
+    "effort_to_collect + danger": 0,  # nothing has been tried yet; see test_survey.py
     "1 if any_left(coin) and not any_left(bat) else 2": 1,
     "1 if avatar_is(goal) or health < 7 else 2": 2,
     "smaller(health, 3) * larger(2, npc_count + 2) / 8": 1.5,

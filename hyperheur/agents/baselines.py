@@ -6,6 +6,7 @@ from pydantic import Field
 
 from hyperheur.agents.agent import Agent
 from hyperheur.agents.budget import Clock
+from hyperheur.agents.method import Chooser
 from hyperheur.agents.pace import Pace
 from hyperheur.agents.planner import Planner
 from hyperheur.agents.statistics_tree import BY_VISITS, MAX_PLAN_LENGTH
@@ -28,7 +29,7 @@ class MCTSSettings(Settings):
     exploration: float = Field(1.0, ge=0, le=1e6, description="c in UCB1.")
 
 
-class TreeSearch:
+class TreeSearch(Chooser):
     """Open-loop MCTS with a new tree for each move. It plays the action that it visited most."""
 
     def __init__(self, simulator: Simulator, settings: MCTSSettings) -> None:

@@ -12,8 +12,10 @@ from hyperheur.agents.agent import Agent, derived_seed
 from hyperheur.agents.baselines import MCTSSettings, RandomAgent, TreeSearch
 from hyperheur.agents.budget import Budget
 from hyperheur.agents.controller import Controller
+from hyperheur.agents.deep.chooser import DeepSearchSettings
+from hyperheur.agents.method import Method
 from hyperheur.agents.rhea import GuidedRHEASettings, RHEASettings, RollingHorizon
-from hyperheur.agents.searching import GPAgent, Method, SearchingAgent
+from hyperheur.agents.searching import GPAgent, SearchingAgent
 from hyperheur.agents.user_agent import UserAgent, load_agent_class, settings_of
 from hyperheur.errors import HyperheurError, suggestion
 from hyperheur.evolution.breeding import Breeder
@@ -41,14 +43,17 @@ class AgentKind:
     @property
     def gp_prefix(self) -> str | None:
         """What stands before the keys of GP's settings, if it has any."""
-        return "" if self.settings is GPSettings else "gp." if "gp" in self.settings.model_fields else None
+        return "" if issubclass(self.settings, GPSettings) else "gp." if "gp" in self.settings.model_fields else None
 
 
-_gp = partial(AgentKind, settings=GPSettings, method=lambda settings: Method(settings.search))
+_gp = partial(AgentKind, settings=GPSettings, method=lambda settings: Method(settings.search, Controller))
 _rhea = partial(AgentKind, settings=RHEASettings, method=_planning(RollingHorizon))
 
 AGENTS = {
     "gp": _gp("A 3-step lookahead on trees that are ranked by what they really achieve."),
+    "gp-search": AgentKind(
+        "The same trees, guiding a deep search. The strongest.", DeepSearchSettings, DeepSearchSettings.method
+    ),
     "gp-paper": _gp("As published: weighted sums, ranked by the rise in their own value.", defaults=PAPER_SETTINGS),
     "rhea": _rhea("Rolling horizon evolution, from a new random population every tick."),
     "rhea-shift": _rhea("The population is kept, and its plans move up by one action.", defaults={"start": "shift"}),
@@ -102,6 +107,7 @@ def resolve_agent(name: str, overrides: Mapping[str, Any], folder: Path = Path()
     primitives = load_primitive_set(gp.primitives)
     # Bad names among the settings must be refused here, not in the learner's process.
     Breeder(gp, primitives)
+    gp.given_trees(primitives)
     primitives.hook("fitness", gp.fitness)
     build = partial(GPAgent, gp, primitives, method=method)
     return AgentSpec(name, settings.flat(), build, primitives, gp.generations != 0, primitives.files)
@@ -113,8 +119,8 @@ def gp_prefix(name: str) -> str | None:
 
 def agent_settings(name: str, overrides: Mapping[str, Any]) -> GPSettings:
     """The settings of an agent that is GP through and through."""
-    if gp_prefix(name) != "":
-        choices = " or ".join(other for other, kind in AGENTS.items() if kind.gp_prefix == "")
+    if gp_prefix(name) is None or AGENTS[name].settings is not GPSettings:
+        choices = " or ".join(other for other, kind in AGENTS.items() if kind.settings is GPSettings)
         raise HyperheurError(f"{name} does not play by lookahead on a tree; choose {choices}")
     return GPSettings.checked({**AGENTS[name].defaults, **overrides}, f"settings of {name}")
 

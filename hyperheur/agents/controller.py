@@ -4,13 +4,14 @@ import random
 from functools import partial
 
 from hyperheur.agents.budget import Clock
+from hyperheur.agents.method import Chooser
 from hyperheur.agents.pace import Pace
 from hyperheur.heuristics.observation import Meter, Observation
 from hyperheur.heuristics.simulator import Simulator
 from hyperheur.vgdl.actions import Action
 
 
-class Controller:
+class Controller(Chooser):
     def __init__(self, simulator: Simulator, repeats: bool = True) -> None:
         self._simulator, self._pace, self._repeats = simulator, Pace(simulator), repeats
 

@@ -30,17 +30,26 @@ class Pace:
             return self._clock.spent / (_USABLE_SHARE * self._clock.allowed)
         return (self._meter.calls - self._first_call) / self._allowed_calls
 
-    def spend(self, work: Callable[[int], _Result], up_to_share: float = 1.0) -> _Result:
-        """Run `work` with the calls that it may make, possibly none, and count those that it made."""
-        meter, before = self._meter, self._simulator.calls
+    @property
+    def calls_in_a_move(self) -> int:
+        """A guess, under a time budget."""
+        return int(self._clock.allowed / self._seconds_per_call) if self._is_timed else self._allowed_calls
+
+    def calls_left(self, up_to_share: float = 1.0) -> int:
+        meter = self._meter
         calls = math.floor(self._allowed_calls * up_to_share) - (meter.calls - self._first_call)
         if self._is_timed:
-            started = self._clock.spent
-            seconds = up_to_share * _USABLE_SHARE * self._clock.allowed - _RESERVE_SECONDS - started
+            seconds = up_to_share * _USABLE_SHARE * self._clock.allowed - _RESERVE_SECONDS - self._clock.spent
             # Some calls are always tried on a new move, or one hiccup would leave the estimate too high for ever.
             least = len(Action) if meter.calls == self._first_call else 0
             calls = max(int(seconds / self._seconds_per_call), least)
-        result = work(max(min(calls, meter.left), 0))
+        return max(min(calls, meter.left), 0)
+
+    def spend(self, work: Callable[[int], _Result], up_to_share: float = 1.0) -> _Result:
+        """Run `work` with the calls that it may make, possibly none, and count those that it made."""
+        meter, before = self._meter, self._simulator.calls
+        started = self._clock.spent if self._is_timed else 0.0
+        result = work(self.calls_left(up_to_share))
         spent = self._simulator.calls - before
         meter.calls += spent
         if self._is_timed and spent:

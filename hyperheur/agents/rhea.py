@@ -12,6 +12,7 @@ from deap import tools
 from pydantic import Field, model_validator
 
 from hyperheur.agents.budget import Clock
+from hyperheur.agents.method import Chooser
 from hyperheur.agents.pace import Pace
 from hyperheur.agents.planner import MAX_PLANS, Planner
 from hyperheur.agents.statistics_tree import BY_MEAN, BY_UCB1, BY_VISITS, MAX_PLAN_LENGTH
@@ -67,7 +68,7 @@ class GuidedRHEASettings(RHEASettings):
     )
 
 
-class RollingHorizon:
+class RollingHorizon(Chooser):
     def __init__(self, simulator: Simulator, settings: RHEASettings) -> None:
         self._settings, self._pace = settings, Pace(simulator)
         self._planner = Planner(simulator, settings.length, settings.exploration, settings.keeps_statistics)

@@ -1,13 +1,13 @@
 """Agents that search with a simulator: by the score, or by the best tree that their learner has found so far."""
 
 import random
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Protocol
+from collections.abc import Sequence
+from dataclasses import replace
 
 from hyperheur.agents.agent import Agent
 from hyperheur.agents.budget import Budget, Clock
 from hyperheur.agents.controller import Controller
+from hyperheur.agents.method import Method
 from hyperheur.evolution.learner import Champion, News, Progress, Snapshot
 from hyperheur.evolution.online import BackgroundLearner, InlineLearner
 from hyperheur.evolution.settings import GPSettings
@@ -15,24 +15,10 @@ from hyperheur.heuristics.observation import Observation
 from hyperheur.heuristics.primitive_set import PrimitiveSet
 from hyperheur.heuristics.program import compile_tree
 from hyperheur.heuristics.registry import built_in_members
-from hyperheur.heuristics.simulator import Search, Simulator, load_kernels
+from hyperheur.heuristics.simulator import Simulator, load_kernels
 from hyperheur.heuristics.text import parse_tree
 from hyperheur.heuristics.tree import Tree
 from hyperheur.vgdl.actions import Action
-
-
-class Chooser(Protocol):
-    def choose(self, observation: Observation, clock: Clock, generator: random.Random) -> Action:
-        """The simulator has already observed the state."""
-
-
-@dataclass(frozen=True)
-class Method:
-    """A way to choose moves by whatever tree a simulator has loaded."""
-
-    search: Search
-    chooser_for: Callable[[Simulator], Chooser] = Controller
-    load_kernels: Callable[[], None] = lambda: None
 
 
 class SearchingAgent(Agent):
@@ -75,10 +61,13 @@ class GPAgent(SearchingAgent):
         seeds: Sequence[Tree] = (),
         method: Method | None = None,
     ) -> None:
-        super().__init__(method or Method(settings.search), seed)
+        seeds = [*seeds, *settings.given_trees(primitives)]
+        method = method or Method(settings.search, Controller)
+        super().__init__(replace(method, search=replace(method.search, surveys=settings.survey)), seed)
         self._settings, self._primitives, self._budget, self._seeds = settings, primitives, budget, seeds
         # With no tree yet, it takes a win and avoids a loss that its search sees, and is otherwise random.
         self._champion = Champion(seeds[0] if seeds else parse_tree("0", primitives.catalogue, ()), None, None)
+        self._heir = self._champion
         self._learner: BackgroundLearner | InlineLearner | None = None
         self._news: list[News] = []
 
@@ -100,10 +89,10 @@ class GPAgent(SearchingAgent):
 
     def _learn(self, observation: Observation) -> None:
         news = self._learner.exchange(Snapshot(observation, self._simulator.memory)) if self._learner else []
-        champions = [item for item in news if isinstance(item, Champion)]
+        self._heir = next((item for item in reversed(news) if isinstance(item, Champion)), self._heir)
         self._news += [item for item in news if not isinstance(item, Champion)]
-        if champions and champions[-1].tree != self._champion.tree:
-            self._crown(champions[-1])
+        if self._heir.tree != self._champion.tree and not self._chooser.keeps_tree:
+            self._crown(self._heir)
 
     def _crown(self, champion: Champion) -> None:
         self._champion = champion

@@ -24,7 +24,7 @@ from hyperheur.heuristics.tree import Tree, constant_node, member_node
 from hyperheur.heuristics.value_map import ValueMap
 from hyperheur.vgdl.actions import Action
 
-_SEARCH_KEYS = ("depth", "backup", "merge", "path_weight")
+_SEARCH_KEYS = ("depth", "backup", "merge", "path_weight", "survey")
 _USUAL_CALLS, _MOST_CALLS = 900, 30_000
 
 
@@ -53,7 +53,8 @@ class Hindsight:
             self.episode = checked_episode(run, episode)
             self.replay, result = episode_replay(run, self.episode), run.episodes[self.episode]
             self._calls = min(math.ceil(result.calls / max(result.ticks, 1)), _MOST_CALLS) or _USUAL_CALLS
-            settings = {key: value for key, value in run.info.settings.items() if key in _SEARCH_KEYS}
+            stored = {key.removeprefix("gp."): value for key, value in run.info.settings.items()}
+            settings = {key: value for key, value in stored.items() if key in _SEARCH_KEYS}
         elif inspection.game:
             self.replay = Replay(f"{inspection.game_name}, as loaded", [inspection.game.start()], "not played")
         else:
@@ -129,7 +130,7 @@ class Hindsight:
         return Observation(self.replay.states[tick], self._generator, Meter())
 
     def _go_to(self, tick: int) -> None:
-        """Visits are counted by observing each state once, in order."""
+        """The memory is gathered by observing each state once, in order."""
         if tick < self._observed:
             self._observed = -1
             for name in ("_simulator", "_value_map"):

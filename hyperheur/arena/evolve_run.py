@@ -56,11 +56,12 @@ class RunTask:
 
 
 def fingerprint(primitives: PrimitiveSet) -> str:
-    """Changes with the set's members, odds and ranges, and with the text of any file that declares a member or hook."""
+    """Changes with what the set's file says, and with the text of any file that declares a member or hook."""
     functions = [member.function for member in primitives.catalogue.values()]
     functions += [hook.function for hook in primitives.hooks.values()]
     files = {inspect.unwrap(function).__code__.co_filename for function in functions if function}
-    return digest(repr((primitives.odds, primitives.ranges, sorted(read_text(Path(file)) for file in files))))
+    texts = sorted(read_text(Path(file)) for file in files)
+    return digest(repr((primitives.odds, primitives.signs, primitives.ranges, texts)))
 
 
 def finish_run(task: RunTask, report: Report) -> Checkpoint:
@@ -82,10 +83,10 @@ def finish_run(task: RunTask, report: Report) -> Checkpoint:
 class _States:
     """The states of a course's walks, each with the memory that an agent would have had there."""
 
-    def __init__(self, course: Course) -> None:
+    def __init__(self, course: Course, search: Search) -> None:
         self.game = cache(lambda level: game_on(course.game_text, level))
         self._walks = course.walks
-        self._snapshots = cache(lambda walk: list(_snapshots_of(self.game(walk.level), walk)))
+        self._snapshots = cache(lambda walk: list(_snapshots_of(self.game(walk.level), walk, search)))
 
     def draw(self, generator: random.Random) -> Snapshot:
         return generator.choice(self._snapshots(generator.choice(self._walks)))
@@ -97,12 +98,12 @@ class _States:
         return [row[place * len(row) // _PANEL_STATES] for place, row in enumerate(rows)]
 
 
-_states_of: Callable[[Course], _States] = lru_cache(maxsize=1)(_States)
+_states_of: Callable[[Course, Search], _States] = lru_cache(maxsize=1)(_States)
 
 
-def _snapshots_of(game: Game, walk: Walk) -> Iterator[Snapshot]:
+def _snapshots_of(game: Game, walk: Walk, search: Search) -> Iterator[Snapshot]:
     state, generator = game.start(walk.seed), random.Random(derived_seed(walk.seed, "observations"))
-    simulator = Simulator(Observation(state, generator, Meter()), Search(), 0)
+    simulator = Simulator(Observation(state, generator, Meter()), search, 0)
     stride = len(walk.actions) // _STATES_PER_WALK + 1
     for tick, letter in enumerate(walk.actions or Action.NIL.letter):
         if state.outcome:
@@ -120,11 +121,12 @@ class _Run:
         study = task.study
         self._task, self._primitives, self._stamp = task, primitives, task.stamp
         self._settings = GPSettings.checked(study.settings, "settings")
-        self._states = _states_of(study.course)
+        self._states = _states_of(study.course, self._settings.search)
         self._game = self._states.game(study.course.walks[0].level)
         self._panel_fitnesses: dict[str, float] = {}
         seed = derived_seed(study.seed, f"run {task.run}")
-        self._learner = Learner(self._settings, primitives, seed, lambda: self._states.draw(self._picker))
+        given = self._settings.given_trees(primitives)
+        self._learner = Learner(self._settings, primitives, seed, lambda: self._states.draw(self._picker), given)
         self._champion = ""
         self._curve: list[CurvePoint] = []
         self._trials: list[Trial] = []
@@ -171,7 +173,8 @@ class _Run:
                 simulators.append(simulator)
             simulator.observe(snapshot.observation, snapshot.memory)
             simulator.load(program)
-            simulator.begin_rollout(derived_seed(self._task.study.seed, f"panel {place}") >> 8, self._settings.horizon)
+            seed = derived_seed(self._task.study.seed, f"panel {place}") >> 8
+            simulator.begin_rollout(seed, self._settings.horizon, self._settings.coast)
             rollouts.append(simulator.continue_rollout(UNLIMITED // 2))
         with drawing_from(random.Random(0)):  # A user's fitness function may draw.
             return fmean(map(self._primitives.hook("fitness", self._settings.fitness), rollouts))
@@ -199,6 +202,7 @@ class _Run:
             learner.progress = replace(learner.progress, **stored.progress)
             words = _TWISTER.unpack(bytes.fromhex(stored.generator))
             learner.generator.setstate((random.Random.VERSION, words, stored.spare_gaussian))
+            learner.population = []
             for record in stored.population.trees:
                 tree = Individual(parse_tree(record.formula, self._primitives.catalogue, self._game.type_names, where))
                 tree.fitness.values = (record.rounds, record.fitness, record.size)

@@ -60,7 +60,9 @@ def describe_primitives(primitives: PrimitiveSet) -> PrimitivesRecord:
         for name, member in primitives.catalogue.items()
         if name not in built_in_declarations()
     ]
-    return PrimitivesRecord(name=primitives.name, odds=primitives.odds, ranges=primitives.ranges, user_members=users)
+    return PrimitivesRecord(
+        name=primitives.name, odds=primitives.odds, signs=primitives.signs, ranges=primitives.ranges, user_members=users
+    )
 
 
 def describe_population(generation: Generation, game: str, types: list[TypeRecord]) -> PopulationRecord:

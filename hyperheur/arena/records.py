@@ -31,6 +31,7 @@ class MemberRecord(Record):
 class PrimitivesRecord(Record):
     name: str
     odds: dict[str, float]
+    signs: dict[str, float]
     ranges: dict[str, tuple[float, float]]
     user_members: list[MemberRecord]
 

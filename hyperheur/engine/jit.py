@@ -141,15 +141,14 @@ class Entry:
 
 
 class Block:
-    """A zeroed record at a fixed address. Its pages take no memory until they are written."""
+    """A zeroed record, or a run of them, at a fixed address. Its pages take no memory until they are written."""
 
-    def __init__(self, dtype: np.dtype[np.void]) -> None:
+    def __init__(self, dtype: np.dtype[np.void], count: int = 1) -> None:
+        size = dtype.itemsize * count
         # A private mapping, so that a forked child gets its own copy.
         try:
-            memory = np.frombuffer(mmap.mmap(-1, dtype.itemsize, access=mmap.ACCESS_COPY), dtype)
+            memory = np.frombuffer(mmap.mmap(-1, size, access=mmap.ACCESS_COPY), dtype)
         except OSError as error:
-            raise HyperheurError(
-                f"cannot reserve {dtype.itemsize >> 20} MB of address space: {error.strerror}"
-            ) from error
+            raise HyperheurError(f"cannot reserve {size >> 20} MB of address space: {error.strerror}") from error
         self.record: Any = memory[0]
         self.address: int = memory.ctypes.data

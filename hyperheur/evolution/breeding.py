@@ -11,6 +11,7 @@ from deap import base, gp, tools
 from hyperheur.errors import HyperheurError
 from hyperheur.evolution.generation import next_generation
 from hyperheur.evolution.settings import GPSettings
+from hyperheur.heuristics.branches import Branch
 from hyperheur.heuristics.gp_types import NUMBER, WEIGHT
 from hyperheur.heuristics.primitive_set import PrimitiveSet, weight_node
 from hyperheur.heuristics.tree import Tree, is_constant, member_node
@@ -40,6 +41,17 @@ def _checked_selection(select: Callable[..., Any], individuals: list[Individual]
     if len(chosen) != count or not all(isinstance(tree, Individual) for tree in chosen):
         raise HyperheurError(f"the selection operator {select.__name__!r} must return k of the individuals")
     return chosen
+
+
+def _drop_repeated_terms(tree: Individual) -> None:
+    """The last term of each measure stays. The sum is balanced, which leaves room under the height limit."""
+    terms = {(term.children[1] if term.name == "weighted" else term).tree.key: term for term in Branch.of(tree).terms()}
+
+    def summed(parts: list[Branch]) -> Branch:
+        half = len(parts) // 2
+        return Branch(tree[0], (summed(parts[:half]), summed(parts[half:]))) if half else parts[0]
+
+    tree[0 : len(tree)] = summed(list(terms.values())).tree
 
 
 class Breeder:
@@ -80,7 +92,9 @@ class Breeder:
         settings = self._settings
         for _ in range(_GROWING_ATTEMPTS):
             tree = Individual(self._grow(NUMBER, min(settings.initial_height, settings.max_height)))
-            if len(tree) <= settings.max_size:
+            if settings.distinct_terms:
+                _drop_repeated_terms(tree)
+            if len(tree) <= settings.max_size and tree.height <= settings.max_height:
                 return tree
         raise HyperheurError(f"this primitive set grows no tree within max_size={settings.max_size}")
 
@@ -97,6 +111,8 @@ class Breeder:
         ):
             if random.random() < rate:
                 mutation(tree)
+        if settings.distinct_terms:
+            _drop_repeated_terms(tree)
         return (tree,)
 
     def _change_constant(self, tree: Individual) -> None:

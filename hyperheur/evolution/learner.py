@@ -130,7 +130,7 @@ class Learner:
                     racing.append(trees[0].key)
             simulator, seed = self._simulator_for(snapshot), random.getrandbits(48)
             for key in racing:
-                rollout = yield from self._roll_out(simulator, distinct[key], seed, settings.horizon)
+                rollout = yield from self._roll_out(simulator, distinct[key], seed, settings.horizon, settings.coast)
                 results[key].append(self._judge(rollout))
                 self.progress.evaluations += 1
             racing.sort(key=lambda key: (-fmean(results[key]), len(key)))
@@ -165,9 +165,11 @@ class Learner:
         simulator.observe(snapshot.observation, snapshot.memory)
         return simulator
 
-    def _roll_out(self, simulator: Simulator, tree: Tree, seed: int, horizon: int) -> Generator[None, None, Rollout]:
+    def _roll_out(
+        self, simulator: Simulator, tree: Tree, seed: int, horizon: int, coast: int = 0
+    ) -> Generator[None, None, Rollout]:
         simulator.load(compile_tree(tree, self._primitives.catalogue))
-        simulator.begin_rollout(seed, horizon)
+        simulator.begin_rollout(seed, horizon, coast)
         rollout = None
         while rollout is None:
             if self.progress.calls >= self._pause_at:

@@ -59,6 +59,7 @@ class BackgroundLearner:
         self.failure: str | None = None
         self._snapshots = multiprocess.Queue(_QUEUE_LENGTH)
         self._snapshots.cancel_join_thread()  # Unread states must not hold up the exit.
+        self._snapshots._ignore_epipe = True  # Its feeder thread reads this once, as it starts.
         self._reports, sender = multiprocess.Pipe(duplex=False)
         # Messages go through `pickle`, which is many times faster than the dill that multiprocess would use.
         task = pickle.dumps((settings, seed, list(seeds)))
@@ -92,7 +93,6 @@ class BackgroundLearner:
         self._process.close()
         self._reports.close()
         # With no reader left, a feeder thread that is stuck on a full pipe ends too.
-        self._snapshots._ignore_epipe = True
         self._snapshots._reader.close()
         self._snapshots.close()
 

@@ -5,8 +5,10 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from hyperheur.heuristics.context import MAX_DEPTH, MAX_NODES
+from hyperheur.heuristics.primitive_set import PrimitiveSet
 from hyperheur.heuristics.simulator import Search
-from hyperheur.heuristics.tree import MAX_HEIGHT
+from hyperheur.heuristics.text import parse_tree
+from hyperheur.heuristics.tree import MAX_HEIGHT, Tree
 from hyperheur.settings import Settings
 
 Rate = Annotated[float, Field(ge=0, le=1)]
@@ -16,6 +18,7 @@ class GPSettings(Settings):
     """The defaults are those of the `gp` agent."""
 
     primitives: str = Field("default", description="The primitive set: a shipped name or a TOML file.")
+    formula: str = Field("", description="A tree that plays first and joins generation 0. It can name no sprites.")
     population: int = Field(32, ge=2, le=10_000, description="Trees in a generation.")
     elites: int = Field(2, ge=0, description="Best trees that pass unchanged to the next generation.")
     newcomers: Rate = Field(0.2, description="Share of each generation that is grown afresh.")
@@ -26,12 +29,14 @@ class GPSettings(Settings):
     grow_mutation: Rate = Field(0.2, description="Chance that a child has one subtree grown afresh.")
     add_mutation: Rate = Field(0.4, description="Chance that a child gains a term.")
     prune_mutation: Rate = Field(0.15, description="Chance that a child has an operator replaced by one operand.")
+    distinct_terms: bool = Field(True, description="Keep one term of a sum for each measure.")
     initial_height: int = Field(5, ge=1, le=MAX_HEIGHT, description="Greatest height of a tree grown afresh.")
     max_height: int = Field(10, ge=1, le=MAX_HEIGHT, description="Bloat limit: no tree gets higher.")
     max_size: int = Field(60, ge=3, le=MAX_NODES, description="Bloat limit: no tree gets more nodes.")
 
     fitness: str = Field("outcome", description="outcome, value_gain, or a fitness function from the set's plug-ins.")
     horizon: int = Field(70, ge=1, le=2001, description="Steps that a tree plays in one evaluation.")
+    coast: int = Field(250, ge=0, le=2001, description="Steps of standing still after that, to see what follows.")
     states: int = Field(3, ge=1, le=1000, description="Rounds in a generation; each starts from one state and seed.")
     survivors: Rate = Field(0.4, description="Share of the trees that go on from one round to the next.")
     endgame: int = Field(10, ge=0, le=2001, description="Skip states that the champion wins in this many steps.")
@@ -40,6 +45,7 @@ class GPSettings(Settings):
     backup: Literal["max", "mean"] = Field("max", description="How the values under a first action are combined.")
     merge: bool = Field(True, description="Search once below branches that reach the same observable state.")
     path_weight: Rate = Field(0.125, description="Weight of the values on the way to a leaf; it favours haste.")
+    survey: bool = Field(True, description="Try the moves at hand each tick, to learn what pays, harms and blocks.")
 
     allowance: int = Field(20_000, ge=0, le=10**9, description="The learner's calls a tick, under a call budget.")
     generations: int | None = Field(None, ge=0, description="Stop learning after this many generations.")
@@ -50,9 +56,12 @@ class GPSettings(Settings):
             raise ValueError(f"elites ({self.elites}) must be fewer than the population ({self.population})")
         return self
 
+    def given_trees(self, primitives: PrimitiveSet) -> list[Tree]:
+        return [parse_tree(self.formula, primitives.catalogue, (), "the setting formula")] if self.formula else []
+
     @property
     def search(self) -> Search:
-        return Search(self.depth, self.merge, self.backup == "mean", self.path_weight)
+        return Search(self.depth, self.merge, self.backup == "mean", self.path_weight, self.survey)
 
 
 PAPER_SETTINGS = {
@@ -69,4 +78,7 @@ PAPER_SETTINGS = {
     "endgame": 0,
     "merge": False,
     "path_weight": 0.0,
+    "coast": 0,
+    "survey": False,
+    "distinct_terms": False,
 }

@@ -17,6 +17,7 @@ MAX_LIST_LENGTH = 1 << 17
 MAX_DISTANCES = 1 << 23
 MEMO_SIZE = 1 << 12
 ACTION_COUNT = 6
+IMPASSABLE = 255
 # Registers: the view's address, then each list's, then one for each node of the tree.
 FIRST_LIST_REGISTER, FIRST_NODE_REGISTER = 1, 1 + MAX_LISTS
 
@@ -30,6 +31,7 @@ TRIAL = record(
     world="i8",
     seed="i8",
     horizon="i8",
+    coast="i8",
     steps="i8",
     outcome="i8",
     score="f8",
@@ -39,7 +41,15 @@ TRIAL = record(
     changes="i8",
     first_value="f8",
     last_value="f8",
+    first_health="i8",
+    last_health="i8",
+    cleared="f8",
+    coasted="i8",
+    later_outcome="i8",
+    later_score="f8",
 )
+# What contact with a type has done lately, each from 0 (never) to 1 (always).
+LORE = record(pays="f4", harms="f4", blocks="f4", pays_when_shot="f4", known="u1")
 
 CONTEXT = record(
     rules="i8",
@@ -58,14 +68,16 @@ CONTEXT = record(
     action_values=("f8", ACTION_COUNT),
     frames=(FRAME, MAX_DEPTH + 1),
     seen=("u1", MAX_TYPES),
+    lore=(LORE, MAX_TYPES),
     registers=("f8", FIRST_NODE_REGISTER + MAX_NODES),
     instructions=(INSTRUCTION, MAX_NODES),
     memo=(MEMO, MEMO_SIZE),
     visits=("i4", MAX_CELLS),
     trial_visits=("i4", MAX_CELLS),
-    # The level graph: a cell's neighbours are neighbours[first_neighbour[cell] : first_neighbour[cell + 1]].
-    first_neighbour=("i4", MAX_CELLS + 1),
-    neighbours=("i4", 4 * MAX_CELLS),
+    walls_block="?",
+    charted=("u1", MAX_CELLS),  # the tolls as last observed; the level graph catches up with them
+    tolls=("u1", MAX_CELLS),  # the extra length of a path through each cell, or IMPASSABLE
+    neighbours=("i4", (MAX_CELLS, 4)),  # in the level graph, padded with NONE
     distance_rows="i8",
     row_owners=("i4", MAX_CELLS),  # source cell + 1 of each cached row
     queue=("i4", MAX_CELLS),

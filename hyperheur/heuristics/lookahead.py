@@ -2,14 +2,13 @@
 
 import math
 
-from hyperheur.engine.copying import copy_world, world_at
+from hyperheur.engine.copying import world_at
 from hyperheur.engine.intrinsics import lowest_bit
-from hyperheur.engine.java_random import reseed
 from hyperheur.engine.jit import Entry, inlined
 from hyperheur.engine.layout import PLAYING, WIN, World
 from hyperheur.engine.pool import legal_actions
 from hyperheur.heuristics.context import ACTION_COUNT, MEMO_SIZE, Context, rules_at
-from hyperheur.heuristics.observe import draw, spend_call
+from hyperheur.heuristics.observe import draw, try_action
 from hyperheur.heuristics.program import evaluate
 from hyperheur.heuristics.state_key import state_key
 
@@ -58,9 +57,8 @@ def look_ahead(context: Context, root: World) -> None:
             frame.action = lowest_bit(frame.todo)
             frame.todo &= frame.todo - 1
             child = world_at(context.frames[level + 1].world)
-            copy_world(rules, child, world_at(frame.world) if level else root)
-            reseed(child, frame.seed if search.merge else draw(context))
-            spend_call(context, child, frame.action)
+            seed = frame.seed if search.merge else draw(context)
+            try_action(context, child, world_at(frame.world) if level else root, frame.action, seed)
             # The step's seed keeps the levels apart in the memo.
             key = state_key(rules, child) ^ frame.seed if search.merge else 0
             if child.outcome != PLAYING:

@@ -255,21 +255,21 @@ def path_length(view: View, sprite: int, target: int) -> float:
 
 
 @kernel
-def path_to_nearest(view: View, sprite_type: int) -> float:
-    """The least `path_length` from the avatar to a sprite of the type; 0 if there is none."""
+def path_to_nearest(view: View, start: int, sprite_type: int) -> float:
+    """The least `path_length` from a sprite to one of the type; 0 if there is none."""
     if not count_of(view, sprite_type):
         return 0.0
-    world, kind, avatar = world_of(view), rules_of(view).kinds[sprite_type], avatar_of(view)
-    row, least = _row_from(view, avatar), 1e18
+    world, kind = world_of(view), rules_of(view).kinds[sprite_type]
+    row, least = _row_from(view, start), 1e18
     # Terrain can run to thousands of pieces, so its bits are read directly.
     for word in range(kind.first_piece >> 6, (kind.last_piece + 63) >> 6):
         bits = world.standing[word]
         while bits:
-            least = min(least, _path_along(view, row, avatar, TERRAIN + 64 * word + lowest_bit(bits)))
+            least = min(least, _path_along(view, row, start, TERRAIN + 64 * word + lowest_bit(bits)))
             bits &= bits - 1
     sprite = world.groups[sprite_type].head
     while sprite != NOBODY:
-        least = min(least, _path_along(view, row, avatar, sprite))
+        least = min(least, _path_along(view, row, start, sprite))
         sprite = world.sprites[sprite].next
     return least
 
@@ -303,6 +303,37 @@ def visits_to(view: View, column: int, row: int) -> int:
     return int(context.visits[cell] + context.trial_visits[cell]) if _is_inside(view, column, row) else 0
 
 
+@kernel
+def path_to_least_visited(view: View, per_visit: int) -> float:
+    """Over the reachable cells with no toll, the least of the path's length plus `per_visit` for each visit."""
+    context, row, least = context_of(view), _row_from(view, avatar_of(view)), NO_PATH
+    for cell in range(rules_of(view).columns * rules_of(view).rows):
+        visits = context.visits[cell] + context.trial_visits[cell]
+        least = min(least, context.distances[row + cell] + per_visit * visits + NO_PATH * context.tolls[cell])
+    return float(least) if least < NO_PATH else 0.0
+
+
+@inlined
+def type_count(view: View) -> int:
+    """Sprite types are numbered from 0 to below this."""
+    return int(rules_of(view).type_count)
+
+
+@inlined
+def is_rewarding(view: View, sprite_type: int) -> bool:
+    """Whether touching or shooting this type has lately brought a win, score, health or something to hold."""
+    if not _is_visible(view, sprite_type):
+        return False
+    lore = context_of(view).lore[sprite_type]
+    return bool(max(lore.pays, lore.pays_when_shot) > 0.5)
+
+
+@inlined
+def is_harmful(view: View, sprite_type: int) -> bool:
+    """Whether touching this type has lately cost the game or health."""
+    return _is_visible(view, sprite_type) and context_of(view).lore[sprite_type].harms > 0.5
+
+
 @inlined
 def draw(context: Context) -> int:
     """64 bits from the agent's own generator."""
@@ -318,6 +349,14 @@ def spend_call(context: Context, world: World, action: int) -> None:
     else:
         context.calls += 1
         call_at(context.tick, rules_of(context.present), world, action)
+
+
+@inlined
+def try_action(context: Context, child: World, parent: World, action: int, seed: int) -> None:
+    """Make `child` a reseeded copy of `parent`, and advance it."""
+    copy_world(rules_of(context.present), child, parent)
+    reseed(child, seed)
+    spend_call(context, child, action)
 
 
 @kernel

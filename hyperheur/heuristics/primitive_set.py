@@ -35,11 +35,13 @@ class PrimitiveSet(gp.PrimitiveSetTyped):
         summary: str,
         catalogue: Mapping[str, Member | Hook],
         odds: Mapping[str, float],
+        signs: Mapping[str, float],
         ranges: Mapping[str, tuple[float, float]],
         files: Sequence[Path] = (),
     ) -> None:
         super().__init__(name, [], NUMBER)
         self.summary, self.odds, self.ranges = summary, dict(odds), dict(ranges)
+        self.signs = dict(signs)  # the chance that a new term of that member has a positive weight
         self.files = tuple(files)  # the user's own, from which it was read
         # A typed or saved tree may use anything in the catalogue, not only the set's members.
         self.catalogue = {key: declared for key, declared in catalogue.items() if isinstance(declared, Member)}
@@ -76,6 +78,9 @@ class PrimitiveSet(gp.PrimitiveSetTyped):
                 continue
             room = max(room if len(nodes) < _LARGEST_GROWTH else 0, self.least_heights[kind])
             (member,) = random.choices(*self._fitting(kind, room))
+            if member.name in self.signs and nodes and nodes[-1].ret is WEIGHT:
+                sign = 1 if random.random() < self.signs[member.name] else -1
+                nodes[-1] = weight_node(math.copysign(nodes[-1].value, sign))
             nodes.append(member_node(member))
             pending += [(argument, room - 1) for argument in reversed(member.arguments)]
         return nodes

@@ -1,11 +1,14 @@
 """Playing on from an observed state by one tree, to see what the tree achieves. A rollout can be paused at any step."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Any, Self
 
+from hyperheur.engine.behaviours.avatars import NIL
 from hyperheur.engine.copying import copy_world, world_at
+from hyperheur.engine.game import OUTCOMES
 from hyperheur.engine.intrinsics import address_of, call_at
 from hyperheur.engine.java_random import random_member, reseed, scramble
-from hyperheur.engine.jit import Entry, inlined
+from hyperheur.engine.jit import Entry, inlined, kernel
 from hyperheur.engine.layout import PLAYING, Rules, World
 from hyperheur.heuristics.context import ACTION_COUNT, Context, rules_at
 from hyperheur.heuristics.observe import avatar_of, cell_number, draw, spend_call
@@ -27,6 +30,19 @@ class Rollout:
     changes: int  # steps in which the avatar changed its type or what it holds
     first_value: float  # the tree's own value of the first state
     last_value: float
+    first_health: int
+    last_health: int
+    cleared: float  # over the types that it has met, the square root of the share of their sprites that are gone
+    # After the horizon the avatar stands still for up to `coast` steps, which shows what its deeds lead to.
+    coast: int
+    coasted: int
+    later_outcome: str | None
+    later_score: float  # gained meanwhile
+
+    @classmethod
+    def of(cls, trial: Any) -> Self:
+        values = {field.name: trial[field.name].item() for field in fields(cls)}
+        return cls(**values | {name: OUTCOMES[values[name]] for name in ("outcome", "later_outcome")})
 
 
 @inlined
@@ -36,6 +52,19 @@ def _count_contacts(rules: Rules, world: World) -> int:
         touched = 0 if rules.kinds[sprite_type].hidden else world.groups[sprite_type].touched
         count += (touched & 1) + (touched >> 1)
     return count
+
+
+@kernel
+def _sum_up(context: Context, world: World, root: World) -> None:
+    rules, trial = rules_at(context.rules), context.trial
+    trial.outcome, trial.score = world.outcome, world.score - root.score
+    trial.contacts = _count_contacts(rules, world) - _count_contacts(rules, root)
+    trial.first_health, trial.last_health = root.sprites[root.avatar].health, world.sprites[world.avatar].health
+    trial.last_value, trial.cleared = evaluate(context, world), 0.0
+    for sprite_type in range(rules.type_count):
+        kind, first, last = rules.kinds[sprite_type], root.groups[sprite_type], world.groups[sprite_type]
+        if last.touched and last.count < first.count and not kind.hidden and not kind.is_avatar:
+            trial.cleared += (1 - last.count / first.count) ** 0.5
 
 
 @inlined
@@ -58,6 +87,7 @@ def play_on(context: Context, look_ahead: int, pause_at: int) -> int:
         copy_world(rules, world, root)
         context.noise = scramble(trial.seed)
         trial.first_value = evaluate(context, world)
+        trial.early_score = trial.novelty = trial.changes = trial.coasted = 0
     while trial.steps < trial.horizon and world.outcome == PLAYING:
         call_at(look_ahead, context, world)
         score, inventory = world.score, inventory_key(rules, world)
@@ -73,9 +103,14 @@ def play_on(context: Context, look_ahead: int, pause_at: int) -> int:
         if not context.trial_visits[cell]:
             trial.novelty += 1 / (1 + context.visits[cell]) ** 2
         context.trial_visits[cell] += 1
-        if context.calls >= pause_at and trial.steps < trial.horizon and world.outcome == PLAYING:
+        if trial.steps == trial.horizon or world.outcome != PLAYING:
+            _sum_up(context, world, root)
+        elif context.calls >= pause_at:
             return 0
-    trial.outcome, trial.score = world.outcome, world.score - root.score
-    trial.contacts = _count_contacts(rules, world) - _count_contacts(rules, root)
-    trial.last_value = evaluate(context, world)
+    while trial.coasted < trial.coast and world.outcome == PLAYING:
+        if context.calls >= pause_at:
+            return 0
+        spend_call(context, world, NIL)
+        trial.coasted += 1
+    trial.later_outcome, trial.later_score = world.outcome, world.score - root.score - trial.score
     return 1

@@ -26,6 +26,7 @@ class _SetFile(Settings):
     members: tuple[str, ...] = ()
     drop: tuple[str, ...] = ()
     odds: dict[str, Annotated[float, Field(gt=0, le=1e6)]] = Field({})
+    signs: dict[str, Annotated[float, Field(ge=0, le=1)]] = Field({})
     ranges: dict[str, tuple[float, float]] = Field({})
 
 
@@ -33,6 +34,7 @@ class _SetFile(Settings):
 class _Draft:
     catalogue: dict[str, Member | Hook] = field(default_factory=lambda: dict(built_in_declarations()))
     odds: dict[str, float] = field(default_factory=dict)
+    signs: dict[str, float] = field(default_factory=dict)
     ranges: dict[str, tuple[float, float]] = field(default_factory=lambda: dict(_DEFAULT_RANGES))
     summary: str = ""
     files: list[Path] = field(default_factory=list)
@@ -46,7 +48,7 @@ def load_primitive_set(name: str | os.PathLike[str]) -> PrimitiveSet:
     """This runs the Python files that the set names, so call it only on a name that the user gave."""
     path = _find(os.fspath(name), Path())
     draft = _read(path, ())
-    return PrimitiveSet(path.stem, draft.summary, draft.catalogue, draft.odds, draft.ranges, draft.files)
+    return PrimitiveSet(path.stem, draft.summary, draft.catalogue, draft.odds, draft.signs, draft.ranges, draft.files)
 
 
 def _find(name: str, folder: Path) -> Path:
@@ -81,8 +83,9 @@ def _read(path: Path, heirs: tuple[Path, ...]) -> _Draft:
     known = [name for name, declared in draft.catalogue.items() if isinstance(declared, Member)]
     require(written.members, known, "a template or an operator")
     draft.odds |= {name: 1.0 for name in written.members if name not in draft.odds}
-    require([*written.drop, *written.odds], list(draft.odds), "a member of this set")
+    require([*written.drop, *written.odds, *written.signs], list(draft.odds), "a member of this set")
     draft.odds = {name: odds for name, odds in (draft.odds | written.odds).items() if name not in written.drop}
+    draft.signs |= written.signs
 
     require(list(written.ranges), list(_DEFAULT_RANGES), "a range")
     for name, (low, high) in written.ranges.items():

@@ -8,30 +8,20 @@ from typing import Any
 import numpy as np
 
 from hyperheur.engine.copying import unpack_world, world_at
-from hyperheur.engine.game import OUTCOMES
 from hyperheur.engine.jit import Block, Entry
 from hyperheur.engine.layout import WORLD, World
 from hyperheur.engine.tick import tick
 from hyperheur.heuristics.context import CONTEXT, FIRST_LIST_REGISTER, FIRST_NODE_REGISTER, MAX_LISTS, Context, rules_at
-from hyperheur.heuristics.level_graph import level_graph, store_graph
+from hyperheur.heuristics.level_graph import LevelGraph
 from hyperheur.heuristics.lookahead import look_ahead
 from hyperheur.heuristics.observation import UNLIMITED, Observation
-from hyperheur.heuristics.observe import WALL, avatar_of, cell_number, count_of
+from hyperheur.heuristics.observe import WALL, avatar_of, cell_number, cell_of, count_of, is_in_cell
 from hyperheur.heuristics.program import Program, evaluate
 from hyperheur.heuristics.rollout import Rollout, play_on
+from hyperheur.heuristics.survey import chart, survey
 from hyperheur.vgdl.actions import Action
 
-_ROLLOUT_FIELDS = (
-    "steps",
-    "horizon",
-    "score",
-    "early_score",
-    "novelty",
-    "contacts",
-    "changes",
-    "first_value",
-    "last_value",
-)
+_CELLS_REDRAWN = 64  # of the level graph in one tick, so that a sweeping change cannot make a move late
 
 
 @dataclass(frozen=True)
@@ -42,6 +32,7 @@ class Search:
     merge: bool = False
     mean_backup: bool = False
     path_weight: float = 0.0
+    surveys: bool = False  # whether observing a state also tries the moves at hand, and redraws the level graph
 
 
 @dataclass(frozen=True)
@@ -50,22 +41,14 @@ class Memory:
 
     visits: np.ndarray[Any, Any]  # ticks spent in each cell
     seen_types: tuple[int, ...]
-    walls: np.ndarray[Any, Any]  # column and row of each cell that the level graph leaves out
+    tolls: np.ndarray[Any, Any]  # of each cell in the level graph
+    lore: bytes  # what contact with each type has done
 
 
 def load_kernels() -> None:
     """Compile or load everything that a simulator calls, so that no clock is running meanwhile."""
-    for entry in (tick, _observe, _value, look_ahead, play_on):
+    for entry in (tick, _begin_level, _observe, survey, chart, _value, look_ahead, play_on):
         entry.load()
-
-
-def _walls_of(observation: Observation) -> np.ndarray[Any, Any]:
-    """Type 0 is the wall by convention, unless the avatar starts on it: then it is the floor."""
-    sprites, avatar = observation.sprites(), observation.avatar
-    walls = sprites[sprites["type"] == WALL]
-    if np.any((walls["x"] == avatar.x) & (walls["y"] == avatar.y)):
-        walls = walls[:0]
-    return np.column_stack([walls["x"], walls["y"]]) // observation.block_size
 
 
 class Simulator:
@@ -89,9 +72,11 @@ class Simulator:
 
         columns, rows = observation.size
         self._visits, self._trial_visits = (context[name][: columns * rows] for name in ("visits", "trial_visits"))
-        self._walls = memory.walls if memory else _walls_of(observation)
-        self.graph = level_graph(columns, rows, map(tuple, self._walls.tolist()))
-        store_graph(self.graph, columns, rows, context)
+        self._charted, self._lore = context["charted"][: columns * rows], context["lore"].view(np.uint8)
+        _begin_level.call(self.address, observation._state.packed)
+        chart.call(self.address)
+        self._level = LevelGraph(columns, rows, memory.tolls if memory else self._charted, context)
+        self.graph = self._level.graph
 
     @property
     def calls(self) -> int:
@@ -99,7 +84,8 @@ class Simulator:
 
     @property
     def memory(self) -> Memory:
-        return Memory(self._visits.copy(), tuple(np.flatnonzero(self._context["seen"]).tolist()), self._walls)
+        seen_types = tuple(np.flatnonzero(self._context["seen"]).tolist())
+        return Memory(self._visits.copy(), seen_types, self._level.tolls.copy(), self._lore.tobytes())
 
     def is_for(self, observation: Observation) -> bool:
         """Whether the observation is of this simulator's level."""
@@ -109,7 +95,15 @@ class Simulator:
         """Make this the state to think from. It adds to the memory, unless the memory comes with it."""
         _observe.call(self.address, observation._state.packed)
         if memory:
-            self._visits[:] = memory.visits
+            self._visits[:], self._lore[:] = memory.visits, np.frombuffer(memory.lore, np.uint8)
+            self._level.follow(memory.tolls)
+        elif self.search.surveys:
+            before = self.calls
+            self.allow(observation.meter.left // 2)
+            survey.call(self.address)
+            observation.meter.calls += self.calls - before
+            chart.call(self.address)
+            self._level.follow(self._charted, _CELLS_REDRAWN)
 
     def load(self, program: Program) -> None:
         context = self._context
@@ -140,11 +134,9 @@ class Simulator:
             if value > -math.inf
         }
 
-    def begin_rollout(self, seed: int, horizon: int) -> None:
+    def begin_rollout(self, seed: int, horizon: int, coast: int = 0) -> None:
         trial = self._context["trial"]
-        for name in _ROLLOUT_FIELDS:
-            trial[name] = 0
-        trial["seed"], trial["horizon"] = seed, horizon
+        trial["seed"], trial["horizon"], trial["coast"], trial["steps"] = seed, horizon, coast, 0
         self._context["search"]["depth"] = self.search.depth
         self.allow(UNLIMITED)
         self._trial_visits[:] = 0
@@ -153,9 +145,17 @@ class Simulator:
         """Play on until the rollout ends, or until the step in which `calls` more have been spent."""
         if not play_on.call(self.address, look_ahead.address, self.calls + calls):
             return None
-        trial = self._context["trial"]
         self._trial_visits[:] = 0
-        return Rollout(OUTCOMES[trial["outcome"]], *(trial[name].item() for name in _ROLLOUT_FIELDS))
+        return Rollout.of(self._context["trial"])
+
+
+@Entry
+def _begin_level(context: Context, packed: World) -> None:
+    """Type 0 is the wall by convention, unless the avatar starts on it: then it is the floor."""
+    view = context.present
+    unpack_world(rules_at(context.rules), world_at(context.root), packed)
+    column, row = cell_of(view, avatar_of(view))
+    context.walls_block = not is_in_cell(view, WALL, column, row)
 
 
 @Entry

@@ -26,13 +26,26 @@ def inventory_key(rules: Rules, world: World) -> int:
     return key
 
 
-@kernel
-def state_key(rules: Rules, world: World) -> int:
+@inlined
+def stance_key(world: World) -> int:
+    """Where the avatar is and which way it faces."""
     avatar = world.sprites[world.avatar]
-    key = _mix(inventory_key(rules, world), (avatar.x << 32) + avatar.y)
+    key = _mix(0, (avatar.x << 32) + avatar.y)
+    return _mix(key, (trunc(avatar.facing_x * _FINENESS) << 32) + trunc(avatar.facing_y * _FINENESS))
+
+
+@kernel
+def avatar_key(rules: Rules, world: World) -> int:
+    avatar = world.sprites[world.avatar]
+    key = _mix(stance_key(world), inventory_key(rules, world))
     key = _mix(key, (trunc(world.score) << 32) + 4 * avatar.health + 2 * avatar.dead + (world.last_success == USE))
-    key = _mix(key, (trunc(avatar.facing_x * _FINENESS) << 32) + trunc(avatar.facing_y * _FINENESS))
-    key = _mix(key, (trunc(avatar.speed * _FINENESS) << 32) + trunc(avatar.rotation * _FINENESS))
+    return _mix(key, (trunc(avatar.speed * _FINENESS) << 32) + trunc(avatar.rotation * _FINENESS))
+
+
+@kernel
+def scene_key(rules: Rules, world: World) -> int:
+    """All the other visible sprites."""
+    key = 0
     for sprite_type in range(rules.type_count):
         group = world.groups[sprite_type]
         if not group.count or rules.kinds[sprite_type].hidden:
@@ -41,6 +54,17 @@ def state_key(rules: Rules, world: World) -> int:
         handle = group.head
         while handle != NONE:
             sprite = world.sprites[handle]
-            key = _mix(key, (sprite.x << 32) + sprite.y)
+            if handle != world.avatar:
+                key = _mix(key, (sprite.x << 32) + sprite.y)
             handle = sprite.next
     return scramble(key)
+
+
+@inlined
+def joined_key(scene: int, avatar: int) -> int:
+    return scramble(scene + avatar)
+
+
+@inlined
+def state_key(rules: Rules, world: World) -> int:
+    return joined_key(scene_key(rules, world), avatar_key(rules, world))

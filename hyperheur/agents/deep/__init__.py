@@ -1,0 +1,1 @@
+"""The searches by which gp-search plays."""
