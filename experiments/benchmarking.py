@@ -1,6 +1,6 @@
 """What the benchmarks share.
 
-GAMES is a folder with GVGAI's gridphysics/ and contphysics/, and a sets.toml of named lists of grid games.
+GAMES is a folder with GVGAI's gridphysics/ and contphysics/.
 COMMAND starts a probe of the Java engine, which answers each tab-separated job on standard input with a line of JSON.
 """
 
@@ -10,10 +10,10 @@ import json
 import shlex
 import subprocess
 import sys
-import tomllib
 from pathlib import Path
 
 import hyperheur
+from hyperheur.arena.plan_games import members_of, sets_under
 
 WARM_UP_JOBS = 4
 
@@ -55,14 +55,14 @@ def write_table(rows: list[dict]) -> None:
 
 
 def game_paths(games: Path, names: list[str]) -> list[Path]:
-    """Each name is a set of sets.toml, `core`, `grid`, `continuous`, or one grid game."""
-    sets = tomllib.loads((games / "sets.toml").read_text())
-    sets["core"] = [game for name, members in sets.items() if name != "unseen" for game in members]
-    paths = {name: [games / "gridphysics" / f"{game}.txt" for game in members] for name, members in sets.items()}
-    for name, folder in {"grid": "gridphysics", "continuous": "contphysics"}.items():
-        # invest names an effect that does not exist.
-        paths[name] = [
-            path for path in (games / folder).glob("*.txt") if "_" not in path.stem and path.stem != "invest"
-        ]
-    chosen = {path for name in names for path in paths.get(name, [games / "gridphysics" / f"{name}.txt"])}
+    """Each name is a set of sets.toml, `grid`, `continuous`, or one grid game."""
+    sets, chosen = sets_under(Path(__file__).parent), set()
+    for name in names:
+        if folder := {"grid": "gridphysics", "continuous": "contphysics"}.get(name):
+            # invest names an effect that does not exist.
+            chosen |= {
+                path for path in (games / folder).glob("*.txt") if "_" not in path.stem and path.stem != "invest"
+            }
+        else:
+            chosen |= {games / "gridphysics" / f"{game}.txt" for game in members_of(name, sets)}
     return sorted(path.resolve() for path in chosen)

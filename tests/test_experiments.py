@@ -342,12 +342,20 @@ def test_json_output_holds_only_results_and_published_figures_are_copied():
     assert load_results("out").published.read_text() == Path("plans/theirs.csv").read_text()
 
 
+def test_sets_beside_the_plan_may_name_each_other_and_themselves():
+    plan = write_plan(RANDOM + 'games = ["all"]')
+    Path("plans/sets.toml").write_text('all = ["some", "vault"]\nsome = ["roller", "all"]\nvault = ["vault", "picnic"]')
+    assert [game.name for game in load_plan(plan).experiment.games] == ["roller", "vault", "picnic"]
+
+
 def test_the_demo_needs_no_other_games():
     assert load_plan(ROOT / "experiments/demo.toml").experiment.planned
 
 
 @needs_shared
-@pytest.mark.parametrize(("name", "sets", "games"), [("dissertation", 2, 4000), ("cig2014", 3, 1500)])
+@pytest.mark.parametrize(
+    ("name", "sets", "games"), [("dissertation", 2, 4000), ("cig2014", 3, 1500), ("core", 3, 185), ("unseen", 1, 73)]
+)
 def test_the_shipped_protocols_work_on_a_plain_clone(name, sets, games):
     for folder in ("gridphysics", "gameDesign"):  # GVGAI repeats names, and has no sets.toml.
         shutil.copytree(SHARED / "games/gridphysics", Path("examples", folder))

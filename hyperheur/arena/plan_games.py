@@ -1,7 +1,7 @@
 """The games and levels that a plan names, found and read."""
 
 import difflib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -57,8 +57,8 @@ def plan_games(
     games: Location | None,
 ) -> list[PlannedGame]:
     """Each name is a set, a game, or a file under `folder`. Without `levels`, each game has all of its own."""
-    sets = {**_sets_under(games_folder(games)), **own_sets}
-    named = [(game, name if name in sets else None) for name in names for game in sets.get(name, [name])]
+    sets = {**sets_under(games_folder(games)), **sets_under(folder), **own_sets}
+    named = [(game, name if name in sets else None) for name in names for game in members_of(name, sets)]
     if not 1 <= len(named) <= MAX_GAMES:
         raise HyperheurError(f"games must name from 1 to {MAX_GAMES:,} games, by themselves or in sets")
     paths: dict[str, Path] = {}
@@ -78,7 +78,18 @@ def level_part(level: int | str) -> str:
     return f"level {level}"
 
 
-def _sets_under(folder: Path | None) -> dict[str, list[str]]:
+def members_of(name: str, sets: Mapping[str, list[str]]) -> Iterator[str]:
+    """A set may name other sets. Each is opened once, so a set may also share a game's name."""
+    pending, opened = [name], set()
+    while pending:
+        if (member := pending.pop()) in sets and member not in opened:
+            opened.add(member)
+            pending += reversed(sets[member])
+        elif member not in sets or member in sets[member]:
+            yield member
+
+
+def sets_under(folder: Path | None) -> dict[str, list[str]]:
     if not folder or not (path := folder / SETS_FILE).is_file():
         return {}
     sets = read_toml(path)

@@ -71,6 +71,7 @@ class Result:
     ticks: int
     calls: int = 0
     learner_calls: int = 0
+    learner_steps: int = 0
     evaluations: int = 0
     generations: int = 0
     overruns: int = 0
