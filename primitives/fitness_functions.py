@@ -17,7 +17,7 @@ def outcome(rollout: Rollout) -> float:
     """A win (sooner is better), then survival, then score, then discovery."""
     ending = _ENDING * (2 - rollout.steps / rollout.horizon)
     if rollout.outcome == "win":
-        return ending
+        return ending + _worth(rollout.score) / 20
     discovery = rollout.novelty / rollout.horizon + 0.25 * min(rollout.contacts, 2) + 0.1 * min(rollout.changes, 3)
     achieved = _worth(rollout.score + 0.25 * rollout.early_score) + 20 * discovery + 40 * rollout.cleared
     if rollout.outcome == "loss":
