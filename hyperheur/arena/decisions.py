@@ -73,8 +73,8 @@ class Hindsight:
 
     @cached_property
     def cells(self) -> np.ndarray[Any, Any]:
-        """Column and row of each value in a heat map."""
-        return self._value_map.cells
+        """Column and row of each value in a heat map: the cells that have no wall at the start."""
+        return np.array(sorted(Simulator(self._observation(0), self.search, 0).graph), np.int64).reshape(-1, 2)
 
     def heat_map(self, tree: Tree, tick: int) -> np.ndarray[Any, Any]:
         """The tree's value with the avatar on each of `cells`."""
@@ -124,7 +124,7 @@ class Hindsight:
 
     @cached_property
     def _value_map(self) -> ValueMap:
-        return ValueMap(self._simulator, self.replay.game.block_size)
+        return ValueMap(self._simulator, self.cells, self.replay.game.block_size)
 
     def _observation(self, tick: int) -> Observation:
         return Observation(self.replay.states[tick], self._generator, Meter())

@@ -19,10 +19,10 @@ Places = Annotated[Any, record_type(_PLACES)]
 
 
 class ValueMap:
-    """Over the cells that are not walls; `cells` has the column and row of each."""
+    """`cells` has the column and row of each place."""
 
-    def __init__(self, simulator: Simulator, block_size: int) -> None:
-        self.cells = np.array(sorted(simulator.graph), np.int64).reshape(-1, 2)
+    def __init__(self, simulator: Simulator, cells: np.ndarray[Any, Any], block_size: int) -> None:
+        self.cells = cells
         self._simulator, self._places = simulator, Block(_PLACES)
         places, count = self._places.record, len(self.cells)
         places["count"] = count
