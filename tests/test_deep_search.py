@@ -1,8 +1,10 @@
 """gp-search and its parts, on drawn levels."""
 
+import gc
 import itertools
 import math
 import random
+import weakref
 from contextlib import closing
 
 import pytest
@@ -211,6 +213,27 @@ def test_a_new_tree_waits_while_a_search_goes_on():
         moves.close()
         assert agent.progress.generations > 100
     assert 2 <= len(crowned) < 25
+
+
+def test_its_memory_is_released_without_a_garbage_collection(monkeypatch):
+    blocks, make = [], Block.__init__
+
+    def make_and_watch(block, dtype, count=1):
+        make(block, dtype, count)
+        blocks.append(weakref.ref(block))
+
+    game, budget = make_game(STOREROOM, PUSHING), Budget.parse("3000calls")
+    monkeypatch.setattr(Block, "__init__", make_and_watch)
+    gc.disable()
+    try:
+        with closing(resolve_agent("gp-search", {}).make(budget, 1)) as agent:
+            agent.prepare()
+            assert len(list(Referee(game, 1, agent, budget).play())) > 10
+        del agent
+        assert len(blocks) > 20
+        assert [block for block in blocks if block()] == []
+    finally:
+        gc.enable()
 
 
 def test_an_observation_of_the_real_luck_changes_no_plan():

@@ -47,6 +47,8 @@ def board_of(page):
 
 def test_scrubbing_changes_the_board_and_the_tree(open_page, run):
     page = open_page(run.folder, "--episode", 0)
+    assert int(page.input_value("#tick")) == next(each.tick for each in run.champions if each.generation is not None)
+    page.fill("#tick", "0")
     page.uncheck("#heat")
     board, tree = board_of(page), page.inner_html("#tree")
     champion = [each for each in run.champions if each.episode == 0][-1]

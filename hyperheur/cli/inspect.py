@@ -107,7 +107,7 @@ def command(
 
         has_board = inspection.game or (inspection.run and inspection.run.episodes)
         files[page_path] = page(
-            inspection, specimen if is_picked else None, hindsight() if has_board else None, tick or 0, every_node
+            inspection, specimen if is_picked else None, hindsight() if has_board else None, tick, every_node
         )
 
     if as_json or not files:

@@ -102,6 +102,11 @@ class Learner:
         self._resume()
         return next(news for news in self._take_news() if isinstance(news, Generation))
 
+    def close(self) -> None:
+        """Release the simulators now; the paused generation refers to the learner, and would hold them."""
+        self._unfinished = None
+        self._simulators.clear()
+
     def _resume(self) -> None:
         self._unfinished = self._unfinished or self._run_generation()
         with drawing_from(self.generator):

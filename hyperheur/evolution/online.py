@@ -48,7 +48,7 @@ class InlineLearner:
         return self._learner.work_until(self._granted)
 
     def close(self) -> None:
-        """There is nothing to release."""
+        self._learner.close()
 
 
 class BackgroundLearner:

@@ -34,13 +34,18 @@ def page(
     inspection: Inspection,
     specimen: Specimen | None,
     hindsight: Hindsight | None,
-    tick: int = 0,
+    tick: int | None = None,
     every_node: bool = False,
 ) -> str:
-    """It opens at `tick`. Without a `specimen` to show throughout, it follows the tree in force."""
+    """It opens at `tick`, or else at the first move of an evolved tree.
+
+    Without a `specimen` to show throughout, it follows the tree in force.
+    """
     shown = [specimen or inspection.pick()]
     if hindsight:
         shown = [specimen or hindsight.in_force(each) for each in range(len(hindsight.replay.states))]
+    if tick is None:
+        tick = next((number for number, each in enumerate(shown) if each.generation is not None), 0)
     trees = {each.place: each for each in shown}
     places = {place: index for index, place in enumerate(trees)}
     curves, cursor = _curves(inspection, hindsight)

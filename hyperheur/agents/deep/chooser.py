@@ -2,6 +2,7 @@
 
 import math
 import random
+from collections.abc import Iterator
 from functools import partial
 
 from pydantic import Field
@@ -46,6 +47,8 @@ class DeepSearch(Chooser):
         self._settings, self._pace = settings, Pace(simulator)
         self._beam, self._risks = Beam(simulator, settings.discount), Risks(simulator)
         self._solver = Solver(simulator, self._pace, settings.memory * 10**6 - BEAM_BYTES)
+        # Held here, since a solver that held its own generator would keep its memory until a full garbage collection.
+        self._proposals: Iterator[Action] | None = None
         self._plan = b""
 
     @property
@@ -55,7 +58,8 @@ class DeepSearch(Chooser):
     def choose(self, observation: Observation, clock: Clock, generator: random.Random) -> Action:
         self._pace.begin_move(observation.meter, clock)
         legal, solver = {Action.NIL, *observation.actions}, self._solver
-        proposal = solver.move(observation, generator) if self._settings.solve else None
+        solver.observation, self._proposals = observation, self._proposals or solver.moves(generator)
+        proposal = next(self._proposals, None) if self._settings.solve else None
         safe = legal if proposal is not None and solver.is_deterministic else self._safest(legal, observation.tick)
         if proposal is not None and proposal in safe:
             self._plan = solver.rest_of_plan

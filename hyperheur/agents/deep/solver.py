@@ -30,29 +30,25 @@ class Solver:
     def __init__(self, simulator: Simulator, pace: Pace, memory: int) -> None:
         self._simulator, self._pace, self._memory = simulator, pace, memory
         self._rehearsal, self._twin = Rehearsal(simulator), Rehearsal(simulator)
-        self._moves: _Moves | None = None
         self.is_deterministic = True  # for all that is known
+        self.observation: Observation  # of the move that is being chosen
         self.is_searching = False
         self.rest_of_plan = b""
-
-    def move(self, observation: Observation, generator: random.Random) -> Action | None:
-        """None from when it gives up."""
-        self._observation, self._new_luck = observation, partial(generator.getrandbits, 60)
-        self._moves = self._moves or self._solve(generator)
-        return next(self._moves, None)
 
     @cached_property
     def _best_first(self) -> BestFirst:
         return BestFirst(self._simulator, self._memory)
 
-    def _solve(self, generator: random.Random) -> _Moves:
+    def moves(self, generator: random.Random) -> _Moves:
+        """One for each tick, until it gives up. Set `observation` before each."""
+        self._new_luck = partial(generator.getrandbits, 60)
         for length in (_PROBE_LENGTH // 10, 3 * _PROBE_LENGTH):
             yield from self._compare(bytes(length))
             if not self.is_deterministic:
                 return
         for _ in range(_PROBES):
-            yield from self._compare(bytes(generator.choices(self._observation.actions, k=_PROBE_LENGTH)))
-        began = self._observation.tick
+            yield from self._compare(bytes(generator.choices(self.observation.actions, k=_PROBE_LENGTH)))
+        began = self.observation.tick
         yield from self._rehearse(bytes(LONGEST_PLAN))
         calm, is_still = self._rehearsal.harmless_steps, not self._rehearsal.has_changed
         if not self.is_deterministic and not is_still:
@@ -61,21 +57,21 @@ class Solver:
 
         wait, counts_time = _FIRST_WAIT, not is_still
         for _ in range(MOST_ATTEMPTS):
-            if (wait := min(wait, last_tick - self._observation.tick)) <= 0:
+            if (wait := min(wait, last_tick - self.observation.tick)) <= 0:
                 return
-            start, luck = self._observation.tick + wait, self._new_luck()
+            start, luck = self.observation.tick + wait, self._new_luck()
             status = yield from self._search(start, luck, counts_time)
             if status == FAILED and counts_time:
                 return
             counts_time |= status == FAILED
             if status == SOLVED:
-                waiting = 0 if is_still else max(start - self._observation.tick, 0)
+                waiting = 0 if is_still else max(start - self.observation.tick, 0)
                 yield from self._follow(bytes(waiting) + self._best_first.plan, luck - waiting)
             wait = _FIRST_WAIT if status in (SOLVED, FAILED) else wait * _GROWTH
 
     def _search(self, start: int, luck: int, counts_time: bool) -> Generator[Action, None, int]:
         """Stand still until the tick `start`, and search meanwhile from the state that this leads to."""
-        pace, wait = self._pace, start - self._observation.tick
+        pace, wait = self._pace, start - self.observation.tick
         yield from self._rehearse(bytes(wait))
         if self._rehearsal.outcome:
             return FAILED
@@ -85,7 +81,7 @@ class Solver:
             before = self._simulator.calls
             status = pace.spend(self._best_first.search, self._share)
             if status == SEARCHING and self._simulator.calls == before:
-                if self._observation.tick >= start:
+                if self.observation.tick >= start:
                     break
                 yield Action.NIL
         self.is_searching = False
