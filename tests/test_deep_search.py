@@ -246,3 +246,15 @@ def test_an_observation_of_the_real_luck_changes_no_plan():
         beam.begin(0b111111, b"")
         plans.append(([beam.deepen(10**6, 8) for _ in range(4)], beam.best_plan()))
     assert plans[0] == plans[1]
+
+
+def test_a_deadline_stops_a_kernel_whatever_calls_it_was_granted():
+    state = make_game(STOREROOM, PUSHING).start()
+    simulator = simulator_for(state)
+    rehearsal = Rehearsal(simulator)
+    rehearsal.begin(bytes(2000), luck=1)
+    simulator.stop_within(0)
+    assert not rehearsal.play(10**6)
+    assert 0 < simulator.calls <= 256
+    simulator.observe(observe(state))
+    assert rehearsal.play(10**6)

@@ -23,6 +23,8 @@ class Pace:
     def begin_move(self, meter: Meter, clock: Clock) -> None:
         self._meter, self._clock, self._is_timed = meter, clock, clock.allowed < math.inf
         self._first_call, self._allowed_calls = meter.calls, meter.left
+        if self._is_timed:
+            self._simulator.stop_within(_USABLE_SHARE * clock.allowed - clock.spent)
 
     @property
     def share_spent(self) -> float:

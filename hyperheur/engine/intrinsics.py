@@ -63,6 +63,16 @@ def call_at(typing_context: Any, address: Any, *args: Any) -> Any:
 
 
 @intrinsic
+def read_at(typing_context: Any, address: Any) -> Any:
+    """Call a C function that takes nothing and returns a double."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.call(builder.inttoptr(args[0], ir.FunctionType(ir.DoubleType(), []).as_pointer()), [])
+
+    return types.float64(types.int64), generate
+
+
+@intrinsic
 def address_of(typing_context: Any, record: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.ptrtoint(args[0], ir.IntType(64))

@@ -5,7 +5,7 @@ An Object is a visible sprite or NOBODY. Every function here takes NOBODY, and a
 
 from hyperheur.engine import layout
 from hyperheur.engine.copying import copy_world
-from hyperheur.engine.intrinsics import address_of, call_at, lowest_bit
+from hyperheur.engine.intrinsics import address_of, call_at, lowest_bit, read_at
 from hyperheur.engine.java_random import reseed, scramble
 from hyperheur.engine.jit import inlined, kernel
 from hyperheur.engine.layout import FROM_AVATAR, MAX_HANDLES, MOVABLE, PLAYING, TERRAIN, Sprite, World
@@ -25,6 +25,7 @@ from hyperheur.heuristics.distances import NO_PATH, distance_row
 NOBODY = layout.NONE
 WALL = 0
 UNREACHABLE = -1.0
+_TOIL_OF_A_CALL, _TOIL_BETWEEN_READINGS = 32, 8192
 
 
 @inlined
@@ -349,6 +350,18 @@ def spend_call(context: Context, world: World, action: int) -> None:
     else:
         context.calls += 1
         call_at(context.tick, rules_of(context.present), world, action)
+        if context.clock:
+            _mind_deadline(context, world)
+
+
+@inlined
+def _mind_deadline(context: Context, world: World) -> None:
+    """Calls are granted by what the last ones cost, but where sprites multiply the next can cost far more."""
+    context.toil += _TOIL_OF_A_CALL + world.used_slots + rules_of(context.present).work.effort
+    if context.toil >= _TOIL_BETWEEN_READINGS:
+        context.toil = 0
+        if read_at(context.clock) >= context.deadline:
+            context.call_limit = context.calls
 
 
 @inlined

@@ -1,7 +1,9 @@
 """One agent's workbench for one level: it loads observations and trees, and runs the compiled searches on them."""
 
+import ctypes
 import math
 import random
+import time
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,6 +23,9 @@ from hyperheur.heuristics.rollout import Rollout, play_on
 from hyperheur.heuristics.survey import chart, survey
 from hyperheur.vgdl.actions import Action
 
+# A built-in runs no bytecode, so Ctrl-C cannot be raised, and lost, inside a kernel.
+_THREAD_TIME = ctypes.CFUNCTYPE(ctypes.c_double)(time.thread_time)
+_CLOCK = ctypes.cast(_THREAD_TIME, ctypes.c_void_p).value
 _CELLS_REDRAWN = 64  # of the level graph in one tick, so that a sweeping change cannot make a move late
 
 
@@ -93,6 +98,7 @@ class Simulator:
 
     def observe(self, observation: Observation, memory: Memory | None = None) -> None:
         """Make this the state to think from. It adds to the memory, unless the memory comes with it."""
+        self._context["clock"] = 0
         _observe.call(self.address, observation._state.packed)
         if memory:
             self._visits[:], self._lore[:] = memory.visits, np.frombuffer(memory.lore, np.uint8)
@@ -114,6 +120,10 @@ class Simulator:
     def allow(self, calls: int) -> None:
         """Let the kernels make this many more calls."""
         self._context["call_limit"], self._context["exhausted"] = self.calls + calls, False
+
+    def stop_within(self, seconds: float) -> None:
+        """Until the next observation, kernels run out of calls once the thread has used this much more CPU time."""
+        self._context["clock"], self._context["deadline"] = _CLOCK, _THREAD_TIME() + seconds
 
     def value(self) -> float:
         """The loaded tree's value of the observed state."""
