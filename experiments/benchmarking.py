@@ -13,7 +13,7 @@ import sys
 from pathlib import Path
 
 import hyperheur
-from hyperheur.arena.plan_games import members_of, sets_under
+from hyperheur.arena.experiments.plan_games import members_of, sets_under
 
 WARM_UP_JOBS = 4
 

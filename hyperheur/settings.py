@@ -11,6 +11,11 @@ from hyperheur.errors import HyperheurError, suggestion
 from hyperheur.files import read_text
 
 
+def main_fault(error: pydantic.ValidationError) -> Mapping[str, Any]:
+    """A misspelt key is also a missing one, and it is the misspelling that the user must hear of."""
+    return max(error.errors(), key=lambda fault: fault["type"] == "extra_forbidden")
+
+
 class Settings(pydantic.BaseModel):
     """Named, typed and bounded values, in which an unknown key is an error."""
 
@@ -29,7 +34,7 @@ class Settings(pydantic.BaseModel):
         try:
             return cls.model_validate(nested)
         except pydantic.ValidationError as error:
-            raise HyperheurError(f"{where}: {cls._explain(error.errors()[0])}") from None
+            raise HyperheurError(f"{where}: {cls._explain(main_fault(error))}") from None
 
     def flat(self) -> dict[str, Any]:
         """Every value as JSON would hold it, under the key that sets it."""

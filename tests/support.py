@@ -1,5 +1,6 @@
 """Small games and shortcuts that many tests share."""
 
+import os
 import random
 import subprocess
 import sys
@@ -22,8 +23,10 @@ from hyperheur.vgdl.source import Source
 TESTS = Path(__file__).parent
 ROOT = TESTS.parent
 SHARED = ROOT.parent / "shared"
+STORED = TESTS / "format-1"
 COMMAND = [sys.executable, "-m", "hyperheur"]
 
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
 needs_shared = pytest.mark.skipif(not (SHARED / "traces").is_dir(), reason="../shared, with GVGAI's games, is absent")
 
 MAZE = """

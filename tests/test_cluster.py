@@ -16,8 +16,8 @@ from small_experiments import HEAD, LEARNER, lines, mixed_plan, timeless, write_
 from support import wait_for
 
 from hyperheur import HyperheurError
-from hyperheur.arena import plan as plan_module
-from hyperheur.arena.experiment import ExperimentWatcher, run_experiment
+from hyperheur.arena.experiments.runner import ExperimentWatcher, run_experiment
+from hyperheur.arena.fingerprints import code_versions
 from hyperheur.arena.workers import usable_cores
 
 distributed = pytest.importorskip("distributed")
@@ -95,7 +95,7 @@ def test_a_learner_in_real_time_runs_on_the_worker_with_two_threads(cluster):
 
 
 def test_a_worker_with_another_version_plays_nothing(cluster, monkeypatch):
-    monkeypatch.setitem(plan_module.code_versions(), "deap", "0.1")
+    monkeypatch.setitem(code_versions(), "deap", "0.1")
     with pytest.raises(HyperheurError, match=r"has deap \S+ in place of 0.1"):
         run_experiment(write_plan(HEAD + 'agents = ["random"]'), "out", cluster=cluster.address)
     assert lines("out") == []
@@ -140,7 +140,7 @@ def test_the_games_of_a_killed_worker_go_to_one_that_joins_later(empty_cluster):
 
 
 def test_a_lost_scheduler_ends_the_command_with_a_message(empty_cluster, monkeypatch):
-    monkeypatch.setattr("hyperheur.arena.cluster._CONNECT_SECONDS", 1)
+    monkeypatch.setattr("hyperheur.arena.experiments.cluster._CONNECT_SECONDS", 1)
 
     class SchedulerKiller(ExperimentWatcher):
         def noted(self, message):

@@ -12,8 +12,8 @@ import pytest
 from support import COMMAND, invoke, run_command, write_game
 
 import hyperheur
-from hyperheur.arena import evolve as evolve_module
-from hyperheur.arena.evolve import EvolveWatcher, evolve
+from hyperheur.arena.offline import evolve as evolve_module
+from hyperheur.arena.offline.evolve import EvolveWatcher, evolve
 from hyperheur.arena.statistics import holm, mann_whitney
 from hyperheur.arena.workers import run_tasks
 from hyperheur.errors import HyperheurError

@@ -21,11 +21,11 @@ from support import COMMAND, ROOT, SHARED, invoke, needs_shared, run_command, wa
 
 import hyperheur
 from hyperheur import HyperheurError
-from hyperheur.arena import experiment
-from hyperheur.arena.experiment import ExperimentWatcher, run_experiment
+from hyperheur.arena.experiments import runner as experiment
+from hyperheur.arena.experiments.plan import load_plan
+from hyperheur.arena.experiments.results import load_results
+from hyperheur.arena.experiments.runner import ExperimentWatcher, run_experiment
 from hyperheur.arena.folders import holding
-from hyperheur.arena.plan import load_plan
-from hyperheur.arena.results import load_results
 
 RANDOM = 'agents = ["random"]\n'
 

@@ -133,7 +133,7 @@ class Slow(Agent):
 )
 def test_the_referee_times_the_agent_as_gvgai_does(agent, expected, monkeypatch):
     Slow.now = 0.0
-    monkeypatch.setattr("time.thread_time", lambda: Slow.now)
+    monkeypatch.setattr("hyperheur.agents.budget.thread_seconds", lambda: Slow.now)
     referee = Referee(make_game("A.g"), 1, agent, Budget.parse("40ms"))
     letters = "".join(action.letter for action in referee.play())
     assert (referee.outcome, referee.score, letters, referee.overruns) == expected

@@ -9,11 +9,10 @@ from pathlib import Path
 
 import psutil
 import pytest
-from support import COMMAND, MAZE, wait_for, write_game
+from support import COMMAND, MAZE, posix_only, wait_for, write_game
 
 import hyperheur
 
-posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 SEALED = "wwwwwwwww\nwA.c..wgw\nwwwwwwwww"
 
 

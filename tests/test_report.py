@@ -10,7 +10,7 @@ from playwright.sync_api import sync_playwright
 from reported_experiments import played, stored
 from support import invoke
 
-from hyperheur.arena.standings import TABLES, report
+from hyperheur.arena.standings.tables import TABLES, report
 from hyperheur.views import report_charts
 
 ODD_NAMES = ["=1+1", "<b>a|b</b>", r"[red]$\x_{$ 100%", "*`é游\x1b"]

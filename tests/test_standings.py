@@ -5,10 +5,10 @@ from reported_experiments import as_published, played, stored
 from scipy import stats
 
 from hyperheur import HyperheurError
-from hyperheur.arena import standings
-from hyperheur.arena.results import load_results
-from hyperheur.arena.standings import report
-from hyperheur.arena.standings_published import read_published
+from hyperheur.arena.experiments.published import read_published
+from hyperheur.arena.experiments.results import load_results
+from hyperheur.arena.standings import tables as standings
+from hyperheur.arena.standings.tables import report
 
 
 def cells(found, table, *columns, **where):

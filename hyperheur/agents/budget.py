@@ -1,10 +1,10 @@
 """What an agent may spend on one move."""
 
 import re
-import time
 from dataclasses import dataclass
 from typing import Literal, cast
 
+from hyperheur.cpu_time import thread_seconds
 from hyperheur.errors import HyperheurError
 
 Unit = Literal["ms", "calls"]
@@ -42,9 +42,9 @@ class Clock:
 
     def __init__(self, allowed: float) -> None:
         self.allowed = allowed
-        self._start = time.thread_time()
+        self._start = thread_seconds()
 
     @property
     def spent(self) -> float:
         """Seconds."""
-        return time.thread_time() - self._start
+        return thread_seconds() - self._start

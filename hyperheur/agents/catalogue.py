@@ -11,7 +11,7 @@ from hyperheur.agents import planner
 from hyperheur.agents.agent import Agent, derived_seed
 from hyperheur.agents.baselines import MCTSSettings, RandomAgent, TreeSearch
 from hyperheur.agents.budget import Budget
-from hyperheur.agents.controller import Controller
+from hyperheur.agents.controller import Controller, lookahead_method
 from hyperheur.agents.deep.chooser import DeepSearchSettings
 from hyperheur.agents.method import Method
 from hyperheur.agents.rhea import GuidedRHEASettings, RHEASettings, RollingHorizon
@@ -46,7 +46,7 @@ class AgentKind:
         return "" if issubclass(self.settings, GPSettings) else "gp." if "gp" in self.settings.model_fields else None
 
 
-_gp = partial(AgentKind, settings=GPSettings, method=lambda settings: Method(settings.search, Controller))
+_gp = partial(AgentKind, settings=GPSettings, method=lookahead_method)
 _rhea = partial(AgentKind, settings=RHEASettings, method=_planning(RollingHorizon))
 
 AGENTS = {
@@ -109,7 +109,7 @@ def resolve_agent(name: str, overrides: Mapping[str, Any], folder: Path = Path()
     Breeder(gp, primitives)
     gp.given_trees(primitives)
     primitives.hook("fitness", gp.fitness)
-    build = partial(GPAgent, gp, primitives, method=method)
+    build = partial(GPAgent, method, gp, primitives)
     return AgentSpec(name, settings.flat(), build, primitives, gp.generations != 0, primitives.files)
 
 

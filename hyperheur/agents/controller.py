@@ -4,11 +4,17 @@ import random
 from functools import partial
 
 from hyperheur.agents.budget import Clock
-from hyperheur.agents.method import Chooser
+from hyperheur.agents.method import Chooser, Method
 from hyperheur.agents.pace import Pace
+from hyperheur.evolution.settings import GPSettings
 from hyperheur.heuristics.observation import Meter, Observation
 from hyperheur.heuristics.simulator import Simulator
 from hyperheur.vgdl.actions import Action
+
+
+def lookahead_method(settings: GPSettings) -> Method:
+    """The lookahead that the learner's evaluations use."""
+    return Method(settings.search, Controller)
 
 
 class Controller(Chooser):

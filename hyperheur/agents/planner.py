@@ -23,7 +23,7 @@ from hyperheur.engine.layout import PLAYING, WIN, World, record
 from hyperheur.engine.pool import legal_actions
 from hyperheur.engine.record_types import record_type
 from hyperheur.heuristics.context import Context, rules_at
-from hyperheur.heuristics.observe import draw, spend_call
+from hyperheur.heuristics.observe import draw, spend_call, try_action
 from hyperheur.heuristics.program import evaluate
 from hyperheur.heuristics.simulator import Search, Simulator
 from hyperheur.heuristics.tree import LARGEST_VALUE
@@ -85,9 +85,11 @@ class Planner:
 
 
 @inlined
-def _branch(context: Context, target: World, source: World) -> None:
-    copy_world(rules_at(context.rules), target, source)
-    reseed(target, draw(context))
+def _copy_of_root(context: Context) -> World:
+    world = world_at(context.trial.world)
+    copy_world(rules_at(context.rules), world, world_at(context.root))
+    reseed(world, draw(context))
+    return world
 
 
 @inlined
@@ -103,8 +105,7 @@ def _legal_at_root(context: Context) -> int:
 @kernel
 def _play_out(context: Context, tree: StatisticsTree, plan: Genes, length: int, new_nodes: int) -> float:
     """The reward means nothing if the calls ran out. A negative `new_nodes` leaves the tree alone."""
-    world, played = world_at(context.trial.world), 0
-    _branch(context, world, world_at(context.root))
+    world, played = _copy_of_root(context), 0
     while played < length and world.outcome == PLAYING and not context.exhausted:
         spend_call(context, world, plan.actions[played])
         played += 1
@@ -142,20 +143,15 @@ def _grow_tree(context: Context, tree: StatisticsTree, plan: Genes, length: int)
 
 @Entry
 def _plan_greedily(context: Context, plan: Genes, length: int) -> None:
-    world, trial, best_world = (
-        world_at(context.trial.world),
-        world_at(context.frames[1].world),
-        world_at(context.frames[2].world),
-    )
-    _branch(context, world, world_at(context.root))
+    world = _copy_of_root(context)
+    trial, best_world = world_at(context.frames[1].world), world_at(context.frames[2].world)
     for step in range(length):
         plan.actions[step] = random_member(_legal_at_root(context), draw(context))
         if world.outcome != PLAYING or context.exhausted:
             continue
         todo, best, ties = _legal_at_root(context), -math.inf, 0
         while todo and not context.exhausted:
-            _branch(context, trial, world)
-            spend_call(context, trial, lowest_bit(todo))
+            try_action(context, trial, world, lowest_bit(todo), draw(context))
             reward = _reward(context, trial)
             if reward >= best and not context.exhausted:
                 ties = ties + 1 if reward == best else 1

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from hyperheur.agents.agent import Agent
 from hyperheur.agents.budget import Budget, Clock
-from hyperheur.agents.controller import Controller
 from hyperheur.agents.method import Method
-from hyperheur.evolution.learner import Champion, News, Progress, Snapshot
+from hyperheur.evolution.learner import Champion, News, Progress
 from hyperheur.evolution.online import BackgroundLearner, InlineLearner
 from hyperheur.evolution.settings import GPSettings
+from hyperheur.evolution.snapshots import Snapshot
 from hyperheur.heuristics.observation import Observation
 from hyperheur.heuristics.primitive_set import PrimitiveSet
 from hyperheur.heuristics.program import compile_tree
@@ -47,22 +47,18 @@ class SearchingAgent(Agent):
 
 
 class GPAgent(SearchingAgent):
-    """`seeds` start the population, and the first of them plays until the learner has news.
-
-    Without a `method`, it chooses by the lookahead that the learner's evaluations use.
-    """
+    """`seeds` start the population, and the first of them plays until the learner has news."""
 
     def __init__(
         self,
+        method: Method,
         settings: GPSettings,
         primitives: PrimitiveSet,
         budget: Budget,
         seed: int,
         seeds: Sequence[Tree] = (),
-        method: Method | None = None,
     ) -> None:
         seeds = [*seeds, *settings.given_trees(primitives)]
-        method = method or Method(settings.search, Controller)
         super().__init__(replace(method, search=replace(method.search, surveys=settings.survey)), seed)
         self._settings, self._primitives, self._budget, self._seeds = settings, primitives, budget, seeds
         # With no tree yet, it takes a win and avoids a loss that its search sees, and is otherwise random.

@@ -18,7 +18,7 @@ from hyperheur.arena.storage import read_record
 from hyperheur.engine.game import Game
 from hyperheur.errors import HyperheurError
 from hyperheur.files import read_text
-from hyperheur.heuristics.registry import Member, built_in_declarations
+from hyperheur.heuristics.registry import Member, built_in_members
 from hyperheur.heuristics.set_files import load_primitive_set
 from hyperheur.heuristics.text import format_tree, parse_tree
 from hyperheur.heuristics.tree import Tree, is_constant
@@ -88,7 +88,8 @@ class Inspection:
         if rank is not None:
             return self._numbered(self.population, rank, "rank")
         if not champions and not self.population:
-            raise HyperheurError(f"{self.source}: it holds no tree")
+            advice = ". `hyperheur replay` shows its game." if self.run else ""
+            raise HyperheurError(f"{self.source}: it holds no tree{advice}")
         if self.run and episode is not None:
             return self.in_force(episode, self.run.episodes[checked_episode(self.run, episode)].ticks)
         return champions[-1] if champions else self.population[0]
@@ -148,13 +149,13 @@ def inspect(source: Location, primitives: Location | None = None, game: Game | N
 
     With a `game`, a file's trees are bound to it as `play` would bind them.
     """
-    path = Path(source)
+    path = Path(source).expanduser()
     members = load_primitive_set(primitives).catalogue if primitives else {}
     if path.is_dir():
         if game:
             raise HyperheurError(f"{path}: a run holds its own game, so --game is for files only")
         return _of_run(load_run(path), members)
-    built_in = {name: member for name, member in built_in_declarations().items() if isinstance(member, Member)}
+    built_in = built_in_members()
     if path.suffix.lower() == ".json":
         stored = read_record(path, PopulationRecord)
         known = load_run(path.parent).catalogue if (path.parent / RUN_FILE).is_file() else built_in

@@ -14,7 +14,8 @@ from hyperheur.agents.agent import Agent
 from hyperheur.agents.budget import Budget
 from hyperheur.agents.catalogue import gp_prefix, resolve_agent
 from hyperheur.arena.episode import Scorecard
-from hyperheur.arena.recorder import Recorder, describe_primitives, describe_types, versions
+from hyperheur.arena.fingerprints import versions
+from hyperheur.arena.recorder import Recorder, describe_primitives, describe_types
 from hyperheur.arena.records import FORMAT, ChampionRecord, Episode, GenerationRecord, RunRecord
 from hyperheur.arena.reuse import load_trees
 from hyperheur.arena.run import Run, load_run
@@ -39,7 +40,7 @@ class Watcher:
         """The game goes on with the last tree."""
 
     def level_ended(self, result: Episode) -> None:
-        """The result is already stored."""
+        """The result is already stored, unless the disk is full."""
 
 
 def play(
@@ -63,7 +64,7 @@ def play(
     A `heuristic` plays frozen, unless `learn` makes it a seed; a `population` always seeds further learning.
     The run gets a new folder under `out`. Without a `seed`, one is drawn and stored.
     """
-    levels = [level] if isinstance(level, int | str | os.PathLike) else list(level)
+    levels = listed(level)
     if not 1 <= len(levels) <= MAX_LEVELS:
         raise HyperheurError(f"give from 1 to {MAX_LEVELS} levels")
     seed = secrets.randbelow(10**6) if seed is None else checked_seed(seed)
@@ -104,6 +105,11 @@ def play(
     return load_run(recorder.folder)
 
 
+def listed(given: Any) -> list[Any]:
+    """Of an argument that takes one level or file, or several."""
+    return [given] if isinstance(given, int | str | os.PathLike) else list(given)
+
+
 def checked_seed(seed: int) -> int:
     if not isinstance(seed, int | np.integer) or int(seed) not in _SEEDS:
         raise HyperheurError(f"a seed must be a whole number from {_SEEDS[0]} to {_SEEDS[-1]}, as in Java")
@@ -123,5 +129,7 @@ def _play_level(info: RunRecord, number: int, game: Game, agent: Agent, recorder
                 watcher.moved(referee.state, recorder.champion, recorder.generation)
     finally:
         result = card.episode(info.game, info.levels[number], info.agent, str(recorder.folder))
-        recorder.finish_episode(result)
-        watcher.level_ended(result)
+        try:
+            recorder.finish_episode(result)
+        finally:
+            watcher.level_ended(result)

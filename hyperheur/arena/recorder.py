@@ -1,13 +1,10 @@
 """Writing a run folder as the run goes."""
 
-import platform
 from collections.abc import Sequence
 from datetime import datetime
-from importlib.metadata import version
 from pathlib import Path
 from statistics import fmean
 
-import hyperheur
 from hyperheur.arena import run
 from hyperheur.arena.records import (
     FORMAT,
@@ -31,13 +28,7 @@ from hyperheur.heuristics.registry import built_in_declarations
 from hyperheur.heuristics.text import format_tree
 from hyperheur.vgdl.actions import Action
 
-_LIBRARIES = ("numba", "numpy", "deap", "networkx")
 _POPULATION_INTERVAL = 100  # ticks between saves, which bounds what a killed process loses
-
-
-def versions() -> dict[str, str]:
-    libraries = {name: version(name) for name in _LIBRARIES}
-    return {"hyperheur": hyperheur.__version__, "python": platform.python_version(), **libraries}
 
 
 def describe_types(game: Game) -> list[TypeRecord]:
@@ -127,8 +118,8 @@ class Recorder:
             self._save_population()
 
     def finish_episode(self, episode: Episode) -> None:
-        self._save_population()
         append_record(self.folder / run.EPISODES_FILE, episode)
+        self._save_population()
         self._episode += 1
 
     def _save_population(self) -> None:

@@ -10,7 +10,7 @@ Letters = Annotated[str, pydantic.Field(pattern="^[NULDRX]*$")]
 
 
 class Record(pydantic.BaseModel):
-    model_config = pydantic.ConfigDict(frozen=True, defer_build=True)
+    model_config = pydantic.ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
 class TypeRecord(Record):

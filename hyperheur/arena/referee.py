@@ -9,13 +9,18 @@ from typing import Literal
 
 from hyperheur.agents.agent import Agent, derived_seed
 from hyperheur.agents.budget import Budget, Clock
-from hyperheur.engine.game import Game
+from hyperheur.engine.game import Game, State
 from hyperheur.heuristics.observation import UNLIMITED, Meter, Observation
 from hyperheur.vgdl.actions import Action
 
 START_SECONDS = 1.0
 GRACE_SECONDS = 0.010  # from a late move, which is NIL, to disqualification
 DISQUALIFIED_SCORE = -1000.0
+
+
+def reported_score(state: State) -> float:
+    """As GVGAI reports it."""
+    return 1.0 if state.outcome == "win" and state.score <= 0 else state.score
 
 
 @contextmanager
@@ -47,10 +52,7 @@ class Referee:
 
     @property
     def score(self) -> float:
-        """As GVGAI reports it."""
-        if self._disqualified:
-            return DISQUALIFIED_SCORE
-        return 1.0 if self.state.outcome == "win" and self.state.score <= 0 else self.state.score
+        return DISQUALIFIED_SCORE if self._disqualified else reported_score(self.state)
 
     def play(self) -> Generator[Action, None, None]:
         """Play to the end, pausing after each tick."""

@@ -21,7 +21,7 @@ from hyperheur.vgdl.library import Location
 
 def load_trees(source: Location, game: Game, primitives: PrimitiveSet, whole_population: bool = False) -> list[Tree]:
     """From a formula file, a population file, or a run folder: its last champion or its population. Best first."""
-    path = Path(source)
+    path = Path(source).expanduser()
     if path.is_dir():
         run = load_run(path)
         if whole_population and run.population:

@@ -5,7 +5,8 @@ from functools import cached_property
 from pathlib import Path
 
 from hyperheur.arena.records import ChampionRecord, Episode, GenerationRecord, PopulationRecord, RunRecord
-from hyperheur.arena.storage import read_record, read_records, read_stored
+from hyperheur.arena.referee import reported_score
+from hyperheur.arena.storage import is_torn, read_record, read_records, read_stored, size_of
 from hyperheur.engine.game import Game, State
 from hyperheur.errors import HyperheurError
 from hyperheur.heuristics.gp_types import GP_TYPES
@@ -42,6 +43,17 @@ class Run:
     def type_names(self) -> list[str]:
         return [sprite_type.name for sprite_type in self.info.types]
 
+    @property
+    def cut_files(self) -> list[Path]:
+        """The files of records that visibly lack their end, as after a full disk or a broken copy."""
+        is_expected = {
+            EPISODES_FILE: False,  # What it lacks is worked out from the actions.
+            CHAMPIONS_FILE: self.info.primitives and any(episode.ticks for episode in self.episodes),
+            GENERATIONS_FILE: self.population,
+        }
+        paths = {self.folder / name: expected for name, expected in is_expected.items()}
+        return [path for path, expected in paths.items() if is_torn(path) or (expected and not size_of(path))]
+
     def game(self, episode: int = 0) -> Game:
         return _stored_game(self.folder, episode)
 
@@ -70,10 +82,10 @@ class Run:
 
 def load_run(folder: Location) -> Run:
     """Open the folder that `play` left, also if the run was cut short."""
-    path = Path(folder)
+    path = Path(folder).expanduser()
     if not (path / RUN_FILE).is_file():
-        inner = sorted(run.parent for run in path.glob(f"*/{RUN_FILE}"))
-        advice = f"It holds runs, such as {inner[-1]}." if inner else f"A run folder has a {RUN_FILE}."
+        inner = newest_run(path)
+        advice = f"It holds runs, such as {inner}." if inner else f"A run folder has a {RUN_FILE}."
         raise HyperheurError(f"{path}: not a run folder. {advice}")
     info = read_record(path / RUN_FILE, RunRecord)
     episodes = read_records(path / EPISODES_FILE, Episode)
@@ -89,6 +101,12 @@ def load_run(folder: Location) -> Run:
     )
 
 
+def newest_run(folder: Path) -> Path | None:
+    """Of the runs that `play` has left in a folder."""
+    files = folder.glob(f"*/{RUN_FILE}")
+    return max(((file.stat().st_mtime_ns, file.parent) for file in files), default=(0, None))[1]
+
+
 def _stored_game(folder: Path, episode: int) -> Game:
     return Game(read_source(folder / GAME_FILE), read_source(folder / level_file(episode)))
 
@@ -102,15 +120,16 @@ def _replay(game: Game, seed: int, letters: str) -> list[State]:
 
 
 def _recovered_episode(folder: Path, info: RunRecord, number: int) -> Episode:
-    """The episode that was in play when the process was killed."""
+    """An episode whose result was never stored, because the process was killed or the disk was full."""
     letters = "".join(letter for letter in read_stored(folder / actions_file(number)) if letter in LETTERS)
+    last = _replay(_stored_game(folder, number), info.seed, letters)[-1]
     return Episode(
         game=info.game,
         level=info.levels[number],
         agent=info.agent,
         seed=info.seed,
-        outcome="interrupted",
-        score=_replay(_stored_game(folder, number), info.seed, letters)[-1].score,
+        outcome=last.outcome or "interrupted",
+        score=reported_score(last),
         ticks=len(letters),
         actions=letters,
     )

@@ -5,16 +5,20 @@ import io
 import itertools
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 import pydantic
 
 from hyperheur.arena.records import FORMAT, Record
 from hyperheur.errors import HyperheurError
+from hyperheur.files import read_text
+from hyperheur.settings import main_fault
 
 _Record = TypeVar("_Record", bound=Record)
+
+_MAX_RECORD_CHARACTERS = 100_000_000
 
 
 @contextmanager
@@ -39,12 +43,25 @@ def new_folder(parent: Path, name: str) -> Path:
     return folder
 
 
-def write_whole(path: Path, text: str) -> None:
-    """A reader finds either the old file or the new one."""
-    draft = path.with_name(f"{path.name}.part")
-    with reporting_faults(path, "written"):
-        draft.write_text(text, encoding="utf-8", newline="\n")
-        draft.replace(path)
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A reader finds either the old file or the new one, and a full disk leaves the old one as it was."""
+    target = path.resolve()  # A link stays a link.
+    draft = target.with_name(f"{target.name}.part")
+    try:
+        with draft.open("wb") as file:
+            yield file
+        draft.replace(target)
+    except OSError as error:
+        raise HyperheurError(f"{path}: cannot be written: {error.strerror}") from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def write_whole(path: Path, content: str | bytes) -> None:
+    with replacing(path) as file:
+        file.write(content.encode(errors="replace") if isinstance(content, str) else content)
 
 
 def append_text(path: Path, text: str) -> None:
@@ -69,6 +86,19 @@ def as_csv(rows: Sequence[Mapping[str, Any]]) -> str:
     return text.getvalue()
 
 
+def size_of(path: Path) -> int:
+    return path.stat().st_size if path.exists() else 0
+
+
+def is_torn(path: Path) -> bool:
+    """Whether it stops in the middle of a line."""
+    if not (size := size_of(path)):
+        return False
+    with reporting_faults(path, "read"), path.open("rb") as file:
+        file.seek(size - 1)
+        return file.read() != b"\n"
+
+
 def read_stored(path: Path) -> str:
     with reporting_faults(path, "read"):
         return path.read_text(encoding="utf-8-sig", errors="replace")
@@ -76,12 +106,14 @@ def read_stored(path: Path) -> str:
 
 def read_record(path: Path, kind: type[_Record]) -> _Record:
     """Read a file that carries a format version."""
-    text = read_stored(path)
+    text = read_text(path, _MAX_RECORD_CHARACTERS)
     try:
         version = json.loads(text)["format"]
     except (ValueError, KeyError, TypeError, RecursionError):
-        raise HyperheurError(f"{path}: the file is damaged, or is not one that hyperheur wrote") from None
-    if version != FORMAT:
+        version = None
+    if not isinstance(version, int) or version < 1:
+        raise HyperheurError(f"{path}: the file is damaged, or is not one that hyperheur wrote")
+    if version > FORMAT:
         raise HyperheurError(
             f"{path}: this is format {version}, and this version reads format {FORMAT}; upgrade hyperheur"
         )
@@ -102,7 +134,7 @@ def _validated(text: str, kind: type[_Record], where: str) -> _Record:
     try:
         return kind.model_validate_json(text)
     except pydantic.ValidationError as error:
-        fault = error.errors()[0]
-        raise HyperheurError(
-            f"{where}: the file is damaged: {'.'.join(map(str, fault['loc']))} {fault['msg']}"
-        ) from None
+        fault = main_fault(error)
+        key = ".".join(map(str, fault["loc"]))
+        cause = f"unknown key {key!r}" if fault["type"] == "extra_forbidden" else f"{key} {fault['msg']}"
+        raise HyperheurError(f"{where}: the file is damaged, or of another kind: {cause}") from None

@@ -53,9 +53,9 @@ def command(as_json: bool, **choices: Any) -> None:
     """
     from rich.console import Console
 
-    from hyperheur.arena.evolve import evolve
+    from hyperheur.arena.offline.evolve import evolve
     from hyperheur.views.comparison import GenerationLines, json_lines, show_comparison
-    from hyperheur.views.curves import save_figure
+    from hyperheur.views.comparison_figure import save_figure
 
     comparison = evolve(watcher=GenerationLines(sys.stderr if as_json else sys.stdout), **choices)
     save_figure(comparison)

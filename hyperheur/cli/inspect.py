@@ -53,11 +53,11 @@ def command(
 ) -> None:
     """Show what evolved, and why it moves as it does.
 
-    FILE is a typed formula, a JSON export or a population.json.
+    A folder of runs stands for the newest. FILE is a typed formula, a JSON export or a population.json.
 
     \b
     Example:
-      hyperheur inspect runs/vault-gp-20270102-120000 --tick 40
+      hyperheur inspect runs --tick 40
       hyperheur inspect runs/vault-gp-20270102-120000 --simplified --export tree.pdf --html
     """
     if source is None and html:  # `inspect --html RUN`
@@ -74,11 +74,14 @@ def command(
     from hyperheur.engine.game import load_game
     from hyperheur.heuristics.simplify import simplify
     from hyperheur.views import exports
-    from hyperheur.views.board import plain
     from hyperheur.views.inspection_report import overall_report, tick_report
     from hyperheur.views.outputs import output_path, write_outputs
+    from hyperheur.views.terminal import plain
 
-    inspection = inspect(source, primitives, load_game(game, level, games=games) if game else None)
+    path = viewing_options.run_or_file(source)
+    inspection = inspect(path, primitives, load_game(game, level, games=games) if game else None)
+    for cut in inspection.run.cut_files if inspection.run else ():
+        click.echo(plain(f"warning: {cut} is missing or cut short; only what is left of the run is shown"), err=True)
     tree_paths = [output_path(name, exports.TREE_SUFFIXES, force) for name in export]
     curves_path = output_path(curves, exports.FIGURE_SUFFIXES, force) if curves else None
     heat_path = output_path(heat_map, exports.FIGURE_SUFFIXES, force) if heat_map else None

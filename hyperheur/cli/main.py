@@ -4,6 +4,7 @@ import io
 import pkgutil
 import signal
 import sys
+from contextlib import suppress
 from importlib import import_module
 from types import FrameType
 from typing import Any
@@ -25,12 +26,24 @@ def _terminate(number: int, frame: FrameType | None) -> None:
     raise _Terminated
 
 
+def _discard_output() -> None:
+    """If standard output is what failed, Python would fail on it again as it exits."""
+    with suppress(OSError):
+        sys.stdout.close()
+
+
 class _Commands(click.Group):
     def invoke(self, context: click.Context) -> Any:
         try:
             return super().invoke(context)
         except HyperheurError as error:
             click.echo(str(error), err=True)
+            context.exit(1)
+        except BrokenPipeError:
+            raise  # click ends quietly, as a command before `| head` should.
+        except OSError as error:
+            click.echo(f"{error.filename or 'error'}: {error.strerror or error}", err=True)
+            _discard_output()
             context.exit(1)
         except KeyboardInterrupt as stop:
             click.echo("interrupted", err=True)
@@ -59,5 +72,5 @@ def commands() -> None:
 def main() -> None:
     signal.signal(signal.SIGTERM, _terminate)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # On Windows, a pipe would get a code page.
     commands(prog_name="hyperheur")

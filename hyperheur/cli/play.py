@@ -38,10 +38,10 @@ def command(game: str, levels: tuple[str, ...], as_json: bool, **choices: Any) -
     from rich.console import Console
 
     from hyperheur.arena.play import play
+    from hyperheur.views.terminal import is_screen
     from hyperheur.views.watchers import JSONWatcher, LineWatcher, LiveWatcher
 
     console = Console()
-    is_screen = sys.stdout.isatty() and not console.is_dumb_terminal
-    watcher = JSONWatcher() if as_json else LiveWatcher(console) if is_screen else LineWatcher(sys.stdout)
+    watcher = JSONWatcher() if as_json else LiveWatcher(console) if is_screen(console) else LineWatcher(sys.stdout)
     with closing(watcher):
         play(game, levels or 0, watcher=watcher, **choices)

@@ -37,9 +37,11 @@ def command(
 ) -> None:
     """Watch a run or one of GVGAI's action logs again, or export it.
 
+    A folder of runs stands for the newest.
+
     \b
     Example:
-      hyperheur replay runs/vault-gp-20270102-120000 --gif vault.gif
+      hyperheur replay runs --gif vault.gif
       hyperheur replay actions.txt --game aliens --level 0 --games GVGAI/examples
     """
     from rich.console import Console
@@ -49,13 +51,14 @@ def command(
     from hyperheur.arena.run import load_run
     from hyperheur.engine.game import load_game
     from hyperheur.views import animation
-    from hyperheur.views.board import plain
     from hyperheur.views.outputs import output_path, write_outputs
     from hyperheur.views.pictures import Painter
+    from hyperheur.views.terminal import plain
 
     gif_path = output_path(gif, [".gif"], force) if gif else None
     log_path = output_path(log, [], force) if log else None
     files: dict[Path, str | bytes] = {}
+    source = viewing_options.run_or_file(source)
     if source.is_dir():
         if game or viewing_options.is_given("level"):
             raise HyperheurError(f"{source}: a run holds its own game and levels; choose a level with --episode")

@@ -50,7 +50,7 @@ def command(
     if folder is None:
         raise click.MissingParameter(param_type="argument", param_hint="'DIR'")
 
-    from hyperheur.arena.standings import TABLES, report
+    from hyperheur.arena.standings.tables import TABLES, report
     from hyperheur.views import report_text
     from hyperheur.views.outputs import output_path, write_outputs
     from hyperheur.views.report_cells import DETAILS, one_line
@@ -76,7 +76,7 @@ def command(
     if chart or score_chart:
         from hyperheur.views import report_charts
         from hyperheur.views.exports import FIGURE_SUFFIXES
-        from hyperheur.views.figures import rendered
+        from hyperheur.views.rendering import rendered
 
         if obstacle := report_charts.obstacle(found):
             raise HyperheurError(obstacle)

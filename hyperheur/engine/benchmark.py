@@ -1,11 +1,11 @@
 """Steps per CPU second, defined as the Java probe's `speed` job defines them."""
 
 import random
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any
 
+from hyperheur.cpu_time import thread_seconds
 from hyperheur.engine.copying import copy_world, world_at
 from hyperheur.engine.entries import unpack
 from hyperheur.engine.game import Game, State
@@ -80,8 +80,8 @@ def _survives(state: State, action: Action) -> bool:
 
 def _rate(batch: Callable[[], int], seconds: float) -> int:
     batch()
-    start, steps = time.thread_time(), 0
-    while (spent := time.thread_time() - start) < seconds:
+    start, steps = thread_seconds(), 0
+    while (spent := thread_seconds() - start) < seconds:
         steps += batch()
     return round(steps / spent)
 

@@ -22,21 +22,19 @@ _IMPORT = re.compile(r"^(?:from (\.*[\w.]*) import (\([^)]*\)|.*)|import ([\w.]+
 def cache_for(module_name: str, function_name: str) -> Iterator[None]:
     """Point Numba at the module's cache folder, and hold its lock: Numba writes its index unlocked."""
     folder = _folder(module_name)
+    previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        lock = filelock.FileLock(folder / "lock").acquire()
+        with filelock.FileLock(folder / "lock"):
+            if not any(folder.glob(f"*/*.{function_name}-*.nbc")):
+                _announce_compiling()
+            yield
     except OSError as error:
         raise HyperheurError(
             f"cannot keep compiled code in {folder}: {error.strerror}. Set HYPERHEUR_CACHE to a folder you can write."
         ) from error
-    with lock:
-        if not any(folder.glob(f"*/*.{function_name}-*.nbi")):
-            _announce_compiling()
-        previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-        try:
-            yield
-        finally:
-            numba.config.CACHE_DIR = previous
+    finally:
+        numba.config.CACHE_DIR = previous
 
 
 @cache
@@ -48,16 +46,20 @@ def _announce_compiling() -> None:
 def _folder(module_name: str) -> Path:
     """Numba notices edits to a function's own file only, so the folder is named after all that it imports."""
     digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
-    sources = {module_name}
-    pending = [module_name]
-    while pending:
-        fresh = _own_imports(pending.pop()) - sources
-        sources |= fresh
-        pending += fresh
-    for name in sorted(sources):
+    for name in sorted(watched_modules(module_name)):
         digest.update(_source(name).encode())
     root = os.environ.get("HYPERHEUR_CACHE") or platformdirs.user_cache_dir("hyperheur")
-    return Path(root) / digest.hexdigest()[:20]
+    return Path(root).expanduser() / digest.hexdigest()[:20]
+
+
+def watched_modules(module_name: str) -> set[str]:
+    """Those in which an edit makes this module's code compile again."""
+    watched, pending = {module_name}, [module_name]
+    while pending:
+        fresh = _own_imports(pending.pop()) - watched
+        watched |= fresh
+        pending += fresh
+    return watched
 
 
 @cache

@@ -2,7 +2,6 @@
 
 import math
 import random
-from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass
 from statistics import fmean
@@ -11,22 +10,12 @@ from hyperheur.errors import HyperheurError
 from hyperheur.evolution.breeding import Breeder, Individual
 from hyperheur.evolution.own_random import drawing_from
 from hyperheur.evolution.settings import GPSettings
-from hyperheur.heuristics.observation import Observation
+from hyperheur.evolution.snapshots import Simulators, Snapshot
 from hyperheur.heuristics.primitive_set import PrimitiveSet
 from hyperheur.heuristics.program import compile_tree
 from hyperheur.heuristics.rollout import Rollout
-from hyperheur.heuristics.simulator import Memory, Simulator
+from hyperheur.heuristics.simulator import Simulator
 from hyperheur.heuristics.tree import Tree
-
-_LEVELS_KEPT = 8
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    """A state to learn from."""
-
-    observation: Observation
-    memory: Memory
 
 
 @dataclass
@@ -79,7 +68,7 @@ class Learner:
         self._settings, self._primitives, self._next_snapshot = settings, primitives, next_snapshot
         self._breeder = Breeder(settings, primitives)
         self._fitness = primitives.hook("fitness", settings.fitness)
-        self._simulators: deque[Simulator] = deque(maxlen=_LEVELS_KEPT)
+        self._simulators = Simulators(settings.search)
         self._unfinished: Generator[None, None, None] | None = None
         self._pause_at: float = 0
         self._news: list[News] = []
@@ -133,7 +122,7 @@ class Learner:
                 # The champion runs the whole race, so that one unlucky round does not unseat it.
                 if number and settings.elites and trees[0].key not in racing:
                     racing.append(trees[0].key)
-            simulator, seed = self._simulator_for(snapshot), random.getrandbits(48)
+            simulator, seed = self._simulators.at(snapshot), random.getrandbits(48)
             for key in racing:
                 rollout = yield from self._roll_out(simulator, distinct[key], seed, settings.horizon, settings.coast)
                 results[key].append(self._judge(rollout))
@@ -154,21 +143,13 @@ class Learner:
         """The newest state, unless the game is all but over: any tree does well there, so good ones would be lost."""
         snapshot, earlier = self._next_snapshot(), self._last_snapshot
         if self._endgame and earlier and self.population:
-            simulator = self._simulator_for(snapshot)
+            simulator = self._simulators.at(snapshot)
             if simulator.is_for(earlier.observation):
                 probe = yield from self._roll_out(simulator, self.population[0], random.getrandbits(48), self._endgame)
                 if probe.outcome == "win" or (probe.outcome and probe.steps <= self._settings.depth):
                     return earlier
         self._last_snapshot = snapshot
         return snapshot
-
-    def _simulator_for(self, snapshot: Snapshot) -> Simulator:
-        simulator = next((known for known in self._simulators if known.is_for(snapshot.observation)), None)
-        if simulator is None:
-            simulator = Simulator(snapshot.observation, self._settings.search, 0, snapshot.memory)
-            self._simulators.append(simulator)
-        simulator.observe(snapshot.observation, snapshot.memory)
-        return simulator
 
     def _roll_out(
         self, simulator: Simulator, tree: Tree, seed: int, horizon: int, coast: int = 0

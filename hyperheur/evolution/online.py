@@ -13,8 +13,9 @@ from typing import Any
 import multiprocess
 
 from hyperheur.errors import HyperheurError
-from hyperheur.evolution.learner import Learner, News, Progress, Snapshot
+from hyperheur.evolution.learner import Learner, News, Progress
 from hyperheur.evolution.settings import GPSettings
+from hyperheur.evolution.snapshots import Snapshot
 from hyperheur.heuristics.context import ACTION_COUNT
 from hyperheur.heuristics.primitive_set import PrimitiveSet
 from hyperheur.heuristics.set_files import load_primitive_set

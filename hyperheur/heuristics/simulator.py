@@ -3,12 +3,12 @@
 import ctypes
 import math
 import random
-import time
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from hyperheur.cpu_time import thread_seconds
 from hyperheur.engine.copying import unpack_world, world_at
 from hyperheur.engine.jit import Block, Entry
 from hyperheur.engine.layout import WORLD, World
@@ -24,7 +24,7 @@ from hyperheur.heuristics.survey import chart, survey
 from hyperheur.vgdl.actions import Action
 
 # A built-in runs no bytecode, so Ctrl-C cannot be raised, and lost, inside a kernel.
-_THREAD_TIME = ctypes.CFUNCTYPE(ctypes.c_double)(time.thread_time)
+_THREAD_TIME = ctypes.CFUNCTYPE(ctypes.c_double)(thread_seconds)
 _CLOCK = ctypes.cast(_THREAD_TIME, ctypes.c_void_p).value
 _CELLS_REDRAWN = 64  # of the level graph in one tick, so that a sweeping change cannot make a move late
 
@@ -79,7 +79,8 @@ class Simulator:
         self._visits, self._trial_visits = (context[name][: columns * rows] for name in ("visits", "trial_visits"))
         self._charted, self._lore = context["charted"][: columns * rows], context["lore"].view(np.uint8)
         _begin_level.call(self.address, observation._state.packed)
-        chart.call(self.address)
+        if not memory:
+            chart.call(self.address)
         self._level = LevelGraph(columns, rows, memory.tolls if memory else self._charted, context)
         self.graph = self._level.graph
 

@@ -12,8 +12,9 @@ from rich.text import Text
 from hyperheur.arena.replays import Replay
 from hyperheur.engine.game import State
 from hyperheur.errors import HyperheurError
-from hyperheur.views.board import Board, plain
+from hyperheur.views.board import Board
 from hyperheur.views.pictures import BACKGROUND, Painter
+from hyperheur.views.terminal import is_screen, plain
 
 _LINES_BESIDE_BOARD = 6
 _MOST_FRAMES_A_SECOND = 50  # browsers slow down a GIF that asks for more
@@ -30,15 +31,14 @@ def _status(state: State) -> str:
 def show(replay: Replay, speed: float, console: Console) -> None:
     """At `speed` ticks a second. What is not a terminal gets the last board only."""
     board, last = Board(replay.game), len(replay.states) - 1
-    is_screen = console.is_terminal and not console.is_dumb_terminal
 
     def screen(state: State) -> Group:
         width, height = console.size
-        room = max(height - _LINES_BESIDE_BOARD, 3) if is_screen else None
+        room = max(height - _LINES_BESIDE_BOARD, 3) if is_screen(console) else None
         return Group(board.picture(state, width, room), board.legend(state), Text(_status(state)))
 
     console.print(Text(plain(replay.title), "bold"), soft_wrap=True)
-    if not is_screen:
+    if not is_screen(console):
         console.print(screen(replay.states[last]))
         return
     with Live(console=console, auto_refresh=False, vertical_overflow="crop") as live:

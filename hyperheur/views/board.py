@@ -4,6 +4,7 @@ from rich.text import Text
 
 from hyperheur.engine.game import Game, State
 from hyperheur.views.looks import Look, Role, drawn_sprites, looks_of
+from hyperheur.views.terminal import plain
 
 _GLYPHS = {
     Role.GROUND: "░░",
@@ -15,11 +16,6 @@ _GLYPHS = {
     Role.NPC: "▲ ",
     Role.AVATAR: "@@",
 }
-
-
-def plain(text: str) -> str:
-    """A user's text, without the control characters that a terminal would obey."""
-    return "".join(character if character.isprintable() or character == "\n" else "?" for character in text)
 
 
 class Board:

@@ -8,7 +8,8 @@ from rich.text import Text
 from hyperheur.engine.game import Game
 from hyperheur.vgdl.description import GameDescription
 from hyperheur.vgdl.source import Source
-from hyperheur.views.board import Board, plain
+from hyperheur.views.board import Board
+from hyperheur.views.terminal import plain
 
 _MOST_WARNINGS = 100
 

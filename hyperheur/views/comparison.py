@@ -10,13 +10,13 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from hyperheur.arena.comparison import MEASURES, Comparison, Difference, EvolvedRun
-from hyperheur.arena.evolve import EvolveWatcher
-from hyperheur.arena.evolve_folder import CHAMPION_FILE
-from hyperheur.arena.evolve_records import CurvePoint, Level, Study
+from hyperheur.arena.offline.comparison import MEASURES, Comparison, Difference, EvolvedRun
+from hyperheur.arena.offline.evolve import EvolveWatcher
+from hyperheur.arena.offline.folder import CHAMPION_FILE
+from hyperheur.arena.offline.records import CurvePoint, Level, Study
 from hyperheur.arena.statistics import SIGNIFICANCE, Estimate, effect_magnitude
-from hyperheur.views.board import plain
 from hyperheur.views.curves import terminal_curves
+from hyperheur.views.terminal import plain
 
 _FORMATS = {"win_rate": ".0%", "score": ".1f", "size": ".1f"}
 _FEWEST_RUNS = 4  # With three runs a set, the least p is 0.1.

@@ -9,7 +9,7 @@ from hyperheur.heuristics.branches import Branch
 from hyperheur.heuristics.gp_types import BOOL
 from hyperheur.heuristics.text import node_label
 from hyperheur.heuristics.tree import Tree, is_constant
-from hyperheur.views.board import plain
+from hyperheur.views.terminal import plain
 
 # Lengths are in points, for a fixed-width font.
 FONT_SIZE, BOX_HEIGHT = 10.0, 17.0

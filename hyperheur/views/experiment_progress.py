@@ -11,10 +11,10 @@ from rich.progress_bar import ProgressBar
 from rich.table import Column, Table
 from rich.text import Text
 
-from hyperheur.arena.experiment import ExperimentWatcher
-from hyperheur.arena.results import RESULTS_FILE, Experiment, Result, describe
+from hyperheur.arena.experiments.results import RESULTS_FILE, Experiment, Result, describe
+from hyperheur.arena.experiments.runner import ExperimentWatcher
 from hyperheur.errors import HyperheurError
-from hyperheur.views.board import plain
+from hyperheur.views.terminal import plain
 
 _REDRAW_SECONDS, _LOG_SECONDS = 0.1, 15.0
 _ERRORS_SHOWN = 10

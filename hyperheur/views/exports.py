@@ -26,7 +26,8 @@ def export_tree(inspection: Inspection, specimen: Specimen, suffix: str, every_n
             return tree_markup.svg(diagram)
         case ".tex":
             return tree_markup.latex(specimen.tree, inspection.type_names, diagram)
-    from hyperheur.views.figures import rendered, tree_figure
+    from hyperheur.views.figures import tree_figure
+    from hyperheur.views.rendering import rendered
 
     return rendered(tree_figure(diagram), suffix)
 
@@ -34,14 +35,16 @@ def export_tree(inspection: Inspection, specimen: Specimen, suffix: str, every_n
 def export_curves(inspection: Inspection, suffix: str) -> bytes:
     if not inspection.generations:
         raise HyperheurError(f"{inspection.source}: it has no generations to draw curves of")
-    from hyperheur.views.figures import learning_figure, rendered
+    from hyperheur.views.figures import learning_figure
+    from hyperheur.views.rendering import rendered
 
     return rendered(learning_figure(inspection.generations), suffix)
 
 
 def export_heat_map(hindsight: Hindsight, specimen: Specimen, tick: int | None, suffix: str) -> bytes:
     """Without a tick, at the first one that the tree was in force for, or else at the start."""
-    from hyperheur.views.figures import heat_figure, rendered
+    from hyperheur.views.figures import heat_figure
+    from hyperheur.views.rendering import rendered
 
     states = hindsight.replay.states
     if tick is None:

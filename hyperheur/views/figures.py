@@ -1,7 +1,5 @@
-"""Figures through matplotlib: a tree, a run's learning curves, and a heat map. Users' text is never read as maths."""
+"""Figures through matplotlib: a tree, a run's learning curves, and a heat map."""
 
-import io
-import warnings
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
@@ -17,30 +15,20 @@ from hyperheur.arena.records import GenerationRecord
 from hyperheur.engine.game import State
 from hyperheur.views.diagram import BOX_HEIGHT, FONT_SIZE, INK, LINE, Diagram
 from hyperheur.views.pictures import Painter
+from hyperheur.views.rendering import STYLE
 
 HEAT_COLOURS = "viridis"
-_POINTS_PER_INCH, _DPI, _MOST_PIXELS = 72, 300, 8000
+_POINTS_PER_INCH = 72
 _BEST, _MEAN = "#0b62c4", "#d9730d"
-_STYLE: Any = {"font.size": 9, "pdf.fonttype": 42, "svg.hashsalt": "hyperheur", "text.usetex": False}
 
 
-def rendered(figure: Figure, suffix: str) -> bytes:
-    """As the contents of a .svg, .png or .pdf file."""
-    kind = suffix[1:].lower()
-    file, dpi = io.BytesIO(), min(_DPI, _MOST_PIXELS / max(figure.get_size_inches()))
-    with mpl.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph")
-        figure.savefig(file, format=kind, dpi=dpi, metadata={"Date": None} if kind == "svg" else None)
-    return file.getvalue()
-
-
-@mpl.rc_context(_STYLE)
+@mpl.rc_context(STYLE)
 def tree_figure(diagram: Diagram) -> Figure:
     figure = Figure((diagram.width / _POINTS_PER_INCH, diagram.height / _POINTS_PER_INCH))
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, diagram.width), ylim=(diagram.height, 0))
     axes.set_axis_off()
     axes.add_collection(LineCollection(list(diagram.edges()), colors=LINE, linewidths=0.8, zorder=0))
-    font: Any = {"family": "DejaVu Sans Mono", "color": INK, "ha": "center", "parse_math": False}
+    font: Any = {"family": "DejaVu Sans Mono", "color": INK, "ha": "center"}
     for box in diagram.boxes:
         corner, style = (box.x, box.y - BOX_HEIGHT / 2), "round,pad=0,rounding_size=3"
         axes.add_patch(FancyBboxPatch(corner, box.width, BOX_HEIGHT, style, fc=box.colour, ec=LINE, lw=0.6))
@@ -50,7 +38,7 @@ def tree_figure(diagram: Diagram) -> Figure:
     return figure
 
 
-@mpl.rc_context(_STYLE)
+@mpl.rc_context(STYLE)
 def learning_figure(generations: Sequence[GenerationRecord]) -> Figure:
     """Fitness above size. A dotted line marks the start of an episode."""
     figure = Figure((5.5, 3.4), layout="constrained")
@@ -65,7 +53,6 @@ def learning_figure(generations: Sequence[GenerationRecord]) -> Figure:
             if earlier.episode != later.episode:
                 axes.axvline(later.generation, color=LINE, linestyle=":", linewidth=0.8)
         axes.set_ylabel(label)
-        axes.spines[["top", "right"]].set_visible(False)
     size.set_xlabel("generation")
     size.set_ylim(bottom=0)
     size.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
@@ -76,7 +63,7 @@ def learning_figure(generations: Sequence[GenerationRecord]) -> Figure:
     return figure
 
 
-@mpl.rc_context(_STYLE)
+@mpl.rc_context(STYLE)
 def heat_figure(state: State, cells: np.ndarray[Any, Any], values: np.ndarray[Any, Any]) -> Figure:
     """The values under the sprites."""
     game = state.game

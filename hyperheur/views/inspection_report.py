@@ -1,7 +1,6 @@
 """What `hyperheur inspect` prints."""
 
 import json
-import os
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,12 +13,12 @@ from hyperheur.arena.decisions import Hindsight
 from hyperheur.arena.inspection import Inspection, Specimen
 from hyperheur.engine.game import State
 from hyperheur.heuristics.simplify import simplify
-from hyperheur.views.board import Board, plain
+from hyperheur.views.board import Board
 from hyperheur.views.diagram import Box, Diagram
 from hyperheur.views.listings import Listing, describe, explanation, number, overview
+from hyperheur.views.terminal import plain, table_console
 
 _MOST_ROWS = 12
-_PIPE_WIDTH = 160
 _FORMULAS, _LEAST_FORMULA_WIDTH = ("formula", "term"), 16
 
 
@@ -50,9 +49,7 @@ class Report:
         )
 
     def print(self, every_row: bool = False, every_node: bool = False) -> None:
-        console = Console(highlight=False)
-        if not console.is_terminal and "COLUMNS" not in os.environ:
-            console.width = _PIPE_WIDTH
+        console = table_console()
         console.print(Text(plain(self.heading), "bold"), soft_wrap=True)
         if self.state:
             board = Board(self.state.game)

@@ -8,7 +8,7 @@ from hyperheur.arena.decisions import Decision
 from hyperheur.arena.inspection import Inspection, Specimen
 from hyperheur.heuristics.lookahead import ENDING
 from hyperheur.vgdl.actions import Action
-from hyperheur.views.board import plain
+from hyperheur.views.terminal import plain
 
 _SHARES = ("share", "share_of_moves", "share_of_population")
 _ENDING_IN_SIGHT = ENDING / 100  # more than any tree's value, even when few passes saw it

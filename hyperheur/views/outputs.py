@@ -4,9 +4,9 @@ import sys
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from hyperheur.arena.storage import reporting_faults
+from hyperheur.arena.storage import reporting_faults, write_whole
 from hyperheur.errors import HyperheurError
-from hyperheur.views.board import plain
+from hyperheur.views.terminal import plain
 
 
 def output_path(name: str | Path, suffixes: Collection[str], force: bool) -> Path:
@@ -15,8 +15,8 @@ def output_path(name: str | Path, suffixes: Collection[str], force: bool) -> Pat
     if suffixes and path.suffix.lower() not in suffixes:
         raise HyperheurError(f"{path}: the name must end in {' or '.join(suffixes)}")
     with reporting_faults(path, "written"):
-        if path.is_dir():
-            raise HyperheurError(f"{path}: this is a folder")
+        if path.exists() and not path.is_file():
+            raise HyperheurError(f"{path}: this is a folder or a device, not a file")
         if path.exists() and not force:
             raise HyperheurError(f"{path}: the file exists; choose another name, or pass --force to replace it")
     return path
@@ -27,5 +27,5 @@ def write_outputs(files: Mapping[Path, str | bytes]) -> None:
     for path, content in files.items():
         with reporting_faults(path, "written"):
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+        write_whole(path, content)
         print(plain(f"wrote {path}"), file=sys.stderr)

@@ -1,13 +1,11 @@
 """One self-contained HTML page: the replay, the tree in force, its heat map, the learning curves and the tables."""
 
-import base64
 import gzip
 import io
 import json
 import time
 from typing import Any
 
-import jinja2
 import matplotlib as mpl
 import numpy as np
 
@@ -15,12 +13,14 @@ from hyperheur.arena.decisions import Hindsight
 from hyperheur.arena.inspection import Inspection, Specimen
 from hyperheur.heuristics.simplify import simplify
 from hyperheur.views import tree_markup
-from hyperheur.views.board import plain
 from hyperheur.views.diagram import Diagram
-from hyperheur.views.figures import HEAT_COLOURS, learning_figure, rendered
+from hyperheur.views.embedding import embedded, filled
+from hyperheur.views.figures import HEAT_COLOURS, learning_figure
 from hyperheur.views.inspection_report import heading_of
 from hyperheur.views.listings import describe, number, overview
 from hyperheur.views.pictures import BACKGROUND, Painter
+from hyperheur.views.rendering import rendered
+from hyperheur.views.terminal import plain
 
 _HEAT_SECONDS = 3.0  # of CPU time; past it, or past the next limit, the maps are spread evenly over the ticks
 _HEAT_VALUES = 2_500_000
@@ -56,19 +56,15 @@ def page(
         "heat": hindsight and _heat(inspection, hindsight, shown),
         "cursor": cursor,
     }
-    pages = jinja2.Environment(loader=jinja2.PackageLoader("hyperheur.views", "pages"), autoescape=True)
-    return pages.get_template("inspect.html").render(
+    return filled(
+        "inspect.html",
         heading=plain(heading_of(inspection)),
         replay=hindsight and plain(f"{hindsight.replay.title}: {hindsight.replay.summary}"),
         curves=curves,
         listings=overview(inspection, shown[-1]),
         most_rows=_MOST_ROWS,
-        data=_base64(gzip.compress(json.dumps(data, separators=(",", ":")).encode(), 6, mtime=0)),
+        data=embedded(gzip.compress(json.dumps(data, separators=(",", ":")).encode(), 6, mtime=0)),
     )
-
-
-def _base64(content: bytes) -> str:
-    return base64.b64encode(content).decode()
 
 
 def _tree(inspection: Inspection, specimen: Specimen, every_node: bool) -> dict[str, Any]:
@@ -97,7 +93,7 @@ def _replay(hindsight: Hindsight) -> dict[str, Any]:
     for kind in used:
         painter.tiles[kind].save(file := io.BytesIO(), "png")
         name, layer = plain(replay.game.type_names[kind]), int(painter.looks[kind].role)
-        types[kind] = {"name": name, "layer": layer, "tile": _base64(file.getvalue())}
+        types[kind] = {"name": name, "layer": layer, "tile": embedded(file.getvalue())}
     return {
         "episode": hindsight.episode,
         "size": painter.size,
@@ -126,7 +122,7 @@ def _heat(inspection: Inspection, hindsight: Hindsight, shown: list[Specimen]) -
         values = hindsight.heat_map(specimen.tree, tick)
         low, high = values.min(), values.max()
         shades = ((values - low) / (high - low or 1) * (_SHADES - 1)).round().astype(np.uint8)
-        maps.append({"tick": tick, "low": number(low), "high": number(high), "shades": _base64(shades.tobytes())})
+        maps.append({"tick": tick, "low": number(low), "high": number(high), "shades": embedded(shades.tobytes())})
     colours = [mpl.colors.to_hex(colour) for colour in mpl.colormaps[HEAT_COLOURS](np.linspace(0, 1, _SHADES))]
     return {"cells": cells.tolist(), "colours": colours, "maps": maps}
 
@@ -136,7 +132,7 @@ def _curves(inspection: Inspection, hindsight: Hindsight | None) -> tuple[str, l
     if not inspection.generations:
         return "", []
     figure = learning_figure(inspection.generations)
-    picture = _base64(rendered(figure, ".svg"))
+    picture = embedded(rendered(figure, ".svg"))
     axes = figure.axes[0]
     span, limits = axes.get_position().intervalx, axes.get_xlim()
     return picture, [

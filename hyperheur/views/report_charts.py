@@ -14,13 +14,12 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from hyperheur.arena.standings import Report
-from hyperheur.arena.standings_pairs import Row
-from hyperheur.views.curves import FIGURE_STYLE
+from hyperheur.arena.standings.pairs import Row
+from hyperheur.arena.standings.tables import Report
 from hyperheur.views.diagram import INK
+from hyperheur.views.rendering import STYLE
 from hyperheur.views.report_cells import one_line
 
-_CHART_STYLE = {**FIGURE_STYLE, "font.size": 9}
 _WIDTH, _BARS_A_STRIP, _PANELS_A_ROW, _LONGEST_NAME = 10, 48, 5, 48
 _MOST_AGENTS, _MOST_GAMES, _MOST_PANELS = 20, 200, 40
 _PUBLISHED: dict[str, Any] = {"marker": "D", "ms": 3.5, "mfc": "white", "mec": INK, "linestyle": "", "clip_on": False}
@@ -36,7 +35,7 @@ def obstacle(report: Report) -> str:
     return ""
 
 
-@mpl.rc_context(_CHART_STYLE)
+@mpl.rc_context(STYLE)
 def win_rate_figure(report: Report) -> Figure:
     """The sets, and then the games in as many strips as they need."""
     strips = []
@@ -56,7 +55,7 @@ def win_rate_figure(report: Report) -> Figure:
     return figure
 
 
-@mpl.rc_context(_CHART_STYLE)
+@mpl.rc_context(STYLE)
 def score_figure(report: Report) -> Figure:
     """A panel for each game, since their scales differ. With too many games, a panel for each set's scaled score."""
     groups, measure = _groups(report.tables["game_scores"].rows, "game"), "score"

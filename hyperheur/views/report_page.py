@@ -1,13 +1,11 @@
 """A report as one self-contained HTML page, with no scripts."""
 
-import base64
 from collections.abc import Sequence
 
-import jinja2
-
-from hyperheur.arena.standings import Report
+from hyperheur.arena.standings.tables import Report
 from hyperheur.views import report_charts
-from hyperheur.views.figures import rendered
+from hyperheur.views.embedding import embedded, filled
+from hyperheur.views.rendering import rendered
 from hyperheur.views.report_cells import DETAILS, one_line, sheets
 
 _MOST_ROWS = 2000
@@ -17,12 +15,12 @@ def report_page(report: Report, names: Sequence[str]) -> str:
     obstacle = report_charts.obstacle(report)
     figures = {"game_wins": report_charts.win_rate_figure, "game_scores": report_charts.score_figure}
     charts = {
-        name: base64.b64encode(rendered(figure(report), ".svg")).decode()
+        name: embedded(rendered(figure(report), ".svg"))
         for name, figure in figures.items()
         if name in names and not obstacle
     }
-    pages = jinja2.Environment(loader=jinja2.PackageLoader("hyperheur.views", "pages"), autoescape=True)
-    return pages.get_template("report.html").render(
+    return filled(
+        "report.html",
         title=one_line(report.title),
         summary=one_line(report.summary),
         notes=[one_line(note) for note in (*report.notes, obstacle) if note],

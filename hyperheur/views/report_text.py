@@ -1,21 +1,20 @@
 """A report in the terminal, and as JSON, CSV, Markdown and LaTeX."""
 
 import json
-import os
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from rich.cells import cell_len
-from rich.console import Console
 from rich.text import Text
 
-from hyperheur.arena.standings import Report
+from hyperheur.arena.standings.tables import Report
 from hyperheur.arena.storage import as_csv
 from hyperheur.views.report_cells import Sheet, one_line, sheets
+from hyperheur.views.terminal import table_console
 
-_PIPE_WIDTH, _PROSE_WIDTH = 160, 100
+_PROSE_WIDTH = 100
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|&~$#]")
 _TEX = {
     **{character: f"\\{character}" for character in "{}$&#_%"},
@@ -35,9 +34,7 @@ _TEX = {
 
 def print_report(report: Report, names: Sequence[str]) -> None:
     """The notes come last, where they stay on the screen."""
-    console = Console(highlight=False)
-    if not console.is_terminal and "COLUMNS" not in os.environ:
-        console.width = _PIPE_WIDTH
+    console = table_console()
 
     def say(prose: str, style: str = "") -> None:
         for line in Text(one_line(prose), style).wrap(console, min(console.width, _PROSE_WIDTH)):

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from hyperheur.heuristics.branches import Branch
 from hyperheur.heuristics.text import format_tree
 from hyperheur.heuristics.tree import Tree
-from hyperheur.views.board import plain
 from hyperheur.views.diagram import BOX_HEIGHT, FONT_SIZE, INK, LINE, TIMES, Diagram
+from hyperheur.views.terminal import plain
 
 _FONTS = "DejaVu Sans Mono, Menlo, Consolas, monospace"
 _TOKEN = re.compile(r'(?P<name>"(?:[^"\\]|\\.)*")|(?P<number>[\d.]+(?:e[-+]\d+)?)|(?P<word>\w+)|\*')

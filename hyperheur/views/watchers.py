@@ -11,7 +11,8 @@ from rich.text import Text
 from hyperheur.arena.play import Watcher
 from hyperheur.arena.records import ChampionRecord, Episode, GenerationRecord, RunRecord
 from hyperheur.engine.game import State
-from hyperheur.views.board import Board, plain
+from hyperheur.views.board import Board
+from hyperheur.views.terminal import plain
 
 _FRAME_SECONDS = 0.03
 _LINES_BESIDE_BOARD = 8

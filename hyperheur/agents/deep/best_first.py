@@ -22,7 +22,7 @@ from hyperheur.heuristics.context import ACTION_COUNT, Context, rules_at
 from hyperheur.heuristics.observe import avatar_of, cell_number, spend_call, try_action
 from hyperheur.heuristics.program import evaluate
 from hyperheur.heuristics.simulator import Simulator
-from hyperheur.heuristics.state_key import avatar_key, inventory_key, joined_key, scene_key, state_key
+from hyperheur.heuristics.state_key import avatar_key, inventory_key, joined_key, scene_key
 
 SEARCHING, SOLVED, FAILED, FULL = range(4)
 _FACTS = 1 << 21
@@ -127,7 +127,8 @@ def _search(context: Context, search: SearchRecord) -> int:
             return SEARCHING
         number = pop(search.ranking)
         _restore(context, search, number, world)
-        search.parents_scene, search.parents_key = scene_key(rules, world), state_key(rules, world)
+        search.parents_scene = scene_key(rules, world)
+        search.parents_key = joined_key(search.parents_scene, avatar_key(rules, world))
         todo, has_effect = legal_actions(rules, world), False
         while todo and not context.exhausted:
             action, todo = lowest_bit(todo), todo & (todo - 1)

@@ -1,0 +1,1 @@
+"""Plans, and playing them on this machine or on a cluster."""

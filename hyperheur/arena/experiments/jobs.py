@@ -1,0 +1,123 @@
+"""The pieces that an experiment's work falls into, and playing one of them."""
+
+import itertools
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, redirect_stdout
+from dataclasses import dataclass, field
+from operator import attrgetter
+from pathlib import Path
+
+from hyperheur.agents.agent import Agent, derived_seed
+from hyperheur.agents.budget import Budget
+from hyperheur.arena.episode import Scorecard
+from hyperheur.arena.experiments.plan import Plan
+from hyperheur.arena.experiments.plan_agents import Recipe
+from hyperheur.arena.experiments.plan_games import Stage
+from hyperheur.arena.experiments.results import Key, Result
+from hyperheur.arena.recorder import describe_types
+from hyperheur.arena.reuse import rebind
+from hyperheur.arena.workers import Report
+from hyperheur.engine.game import Game
+from hyperheur.errors import HyperheurError
+from hyperheur.evolution.learner import Generation
+from hyperheur.heuristics.tree import Tree
+
+_JAVA_SEEDS = 2**31
+_LONGEST_CAUSE = 1000
+
+
+@dataclass(slots=True)
+class Job:
+    """One game, or a sequence of games along which the agent carries its population."""
+
+    agent: str
+    recipe: Recipe
+    stages: tuple[Stage, ...]
+    run: int
+    plan_seed: int
+    budget: Budget
+    cores: int
+
+    @property
+    def keys(self) -> list[Key]:
+        return [(self.agent, stage.game, stage.level, self.run) for stage in self.stages]
+
+    def seed(self, stage: Stage) -> int:
+        """The same for every agent, so that their results are paired."""
+        return derived_seed(self.plan_seed, f"{stage.game} {stage.level} {self.run}") % _JAVA_SEEDS
+
+    def error(self, stage: Stage, cause: str) -> Result:
+        printable = cause[:_LONGEST_CAUSE].encode(errors="replace").decode()
+        return Result(self.agent, stage.game, stage.level, self.run, self.seed(stage), "error", 0.0, 0, error=printable)
+
+
+def jobs_of(plan: Plan) -> Iterator[Job]:
+    """Run by run, and agents side by side, so that a half-finished experiment is a fair sample of the whole."""
+    budget, every_stage = Budget.parse(plan.experiment.budget), [s for game in plan.games for s in game.stages]
+    sequences: dict[str, list[tuple[Stage, ...]]] = {
+        "none": [(stage,) for stage in every_stage],
+        "levels": [game.stages for game in plan.games],
+        "games": [tuple(every_stage)],
+    }
+    places = {stage: place for place, stage in enumerate(every_stage)}
+    pairs = [(agent, stages) for agent in plan.agents for stages in sequences[agent.entry.carry]]
+    pairs.sort(key=lambda pair: places[pair[1][0]])
+    for run in range(1, plan.experiment.runs + 1):
+        for agent, stages in pairs:
+            cores = plan.experiment.cores_for(agent.entry)
+            yield Job(agent.entry.label, agent.recipe, stages, run, plan.experiment.seed, budget, cores)
+
+
+def play_job(job: Job, report: Report) -> list[Result]:
+    """A result for each stage, even for one that crashes."""
+    results, population = [], _Population()
+    with redirect_stdout(sys.stderr):  # A user's agent may print, and standard output is kept for results.
+        for _, levels in itertools.groupby(job.stages, attrgetter("game")):
+            with ExitStack() as cleanup:
+                agent = None
+                for stage in levels:
+                    try:
+                        if agent is None:
+                            agent = job.recipe.resolve().make(job.budget, job.seed(stage), population.for_game(stage))
+                            cleanup.callback(agent.close)
+                            agent.prepare()
+                        results.append(_play(job, stage, agent, population))
+                    except (Exception, SystemExit) as error:
+                        results.append(job.error(stage, _explain(error)))
+                        cleanup.close()
+                        agent = None
+    return results
+
+
+@dataclass
+class _Population:
+    """The last generation, and the game that it evolved on."""
+
+    trees: list[Tree] = field(default_factory=list)
+    game: Game | None = None
+
+    def for_game(self, stage: Stage) -> list[Tree]:
+        return rebind(self.trees, describe_types(self.game), stage.load()) if self.game else []
+
+
+def _play(job: Job, stage: Stage, agent: Agent, population: _Population) -> Result:
+    game = stage.load()
+    scorecard = Scorecard(game, job.seed(stage), agent, job.budget)
+    with closing(scorecard.referee.play()) as moves:
+        for _ in moves:
+            for news in agent.take_news():
+                if isinstance(news, Generation):
+                    population.trees, population.game = list(news.population), game
+    episode = scorecard.episode(game=stage.game, level=stage.level, agent=job.agent)
+    if episode.learner_failure:
+        raise HyperheurError(f"its learner failed: {episode.learner_failure}")
+    return Result(**episode.model_dump(include=set(Result.__slots__) - {"run"}), run=job.run)
+
+
+def _explain(error: BaseException) -> str:
+    if isinstance(error, HyperheurError):
+        return str(error)
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__}: {error} ({Path(place.filename).name}:{place.lineno})"

@@ -1,0 +1,1 @@
+"""GP away from live play, to compare primitive sets."""

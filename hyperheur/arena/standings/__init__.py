@@ -1,0 +1,1 @@
+"""Ranking and comparing the agents of an experiment."""

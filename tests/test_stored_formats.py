@@ -1,0 +1,79 @@
+"""What users have stored opens whole. The files in format-1/ must never be written again."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from support import STORED, invoke
+
+import hyperheur
+
+FORMULA = '-0.415 * danger - 1.02 * effort_to_collect + (-0.618 * visits - 1.1 * count("avatar"))'
+
+
+def lines_of(name):
+    return [json.loads(line) for line in (STORED / name).read_text().splitlines()]
+
+
+def as_json(records, **options):
+    return [record.model_dump(mode="json", **options) for record in records]
+
+
+def test_a_run_opens_whole_and_replays():
+    run = hyperheur.load_run(STORED / "run")
+    stored = [json.loads((STORED / "run" / name).read_text()) for name in ("run.json", "population.json")]
+    assert as_json([run.info, run.population]) == stored
+    assert as_json(run.champions) == lines_of("run/champions.jsonl")
+    assert as_json(run.generations) == lines_of("run/generations.jsonl")
+    assert as_json(run.episodes) == [line | {"run": str(run.folder)} for line in lines_of("run/episodes.jsonl")]
+    assert [(run.states(n)[-1].outcome, run.states(n)[-1].score) for n in (0, 1)] == [("win", 42), ("win", 48)]
+
+
+def test_an_experiment_opens_whole_and_reports():
+    results = hyperheur.load_results(STORED / "experiment")
+    found = [json.loads(result.as_json()) for result in results]
+    assert sorted(found, key=str) == sorted(lines_of("experiment/results.jsonl"), key=str)
+    rows = hyperheur.report(results).tables["game_wins"].rows
+    assert [(row["game"], row["agent"], row["win_rate"], row["published_win_rate"]) for row in rows] == [
+        ("roller", "rhea", 0, None),
+        ("roller", "gp", 0.5, None),
+        ("picnic", "rhea", 0, 0.25),
+        ("picnic", "gp", 0.5, None),
+    ]
+
+
+def played_formula(source):
+    return hyperheur.play("vault", heuristic=source, budget="20calls", seed=1).champions[0].formula
+
+
+@pytest.mark.parametrize("name", ["run", "tree.txt", "tree.json"])
+def test_a_stored_tree_plays_and_is_shown(name):
+    assert played_formula(STORED / name) == FORMULA
+    assert json.loads(invoke("inspect", STORED / name, "--json").stdout)["formula"] == FORMULA
+
+
+@pytest.mark.parametrize("name", ["tree.txt", "tree.json"])
+def test_a_tree_saved_on_windows_plays_like_a_clean_one(name):
+    text = (STORED / name).read_text()
+    Path(name).write_text(text.rstrip(), encoding="utf-8-sig", newline="\r\n")
+    assert played_formula(name) == FORMULA
+    Path(name).write_text(text, encoding="utf-16")
+    with pytest.raises(hyperheur.HyperheurError, match="UTF-16 file; save it as UTF-8"):
+        played_formula(name)
+
+
+@pytest.mark.parametrize(("name", "command"), [("run", "inspect"), ("run", "replay"), ("experiment", "report")])
+def test_a_folder_whose_line_ends_were_converted_shows_the_same(name, command):
+    shutil.copytree(STORED / name, name)
+    clean = invoke(command, name)
+    for path in Path(name).iterdir():
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    assert (clean.exit_code, invoke(command, name).output) == (0, clean.output)
+
+
+@pytest.mark.parametrize(("old", "new"), [("fitness", "fitnes"), ("trees", "tree")])
+def test_an_unknown_key_in_a_saved_tree_is_named(old, new):
+    Path("tree.json").write_text((STORED / "tree.json").read_text().replace(f'"{old}"', f'"{new}"'))
+    with pytest.raises(hyperheur.HyperheurError, match=f"unknown key '.*{new}'"):
+        played_formula("tree.json")
