@@ -7,6 +7,7 @@ COMMAND starts a probe of the Java engine, which answers each tab-separated job 
 import argparse
 import csv
 import json
+import re
 import shlex
 import subprocess
 import sys
@@ -14,8 +15,10 @@ from pathlib import Path
 
 import hyperheur
 from hyperheur.arena.experiments.plan_games import members_of, sets_under
+from hyperheur.vgdl.source import Source
 
 WARM_UP_JOBS = 4
+ACROSS, DOWN = 5, 2
 
 
 def benchmark_options(description: str, sets: list[str]) -> argparse.ArgumentParser:
@@ -46,6 +49,28 @@ class Probe:
 
     def close(self) -> None:
         self._process.communicate()
+
+
+def tiled(game: hyperheur.Game) -> hyperheur.Game:
+    """With the same cell size, so that sprites move as before. Only the first avatar is placed."""
+    rules, level = game.sources
+    rows = [row.ljust(game.columns)[: game.columns] * ACROSS for row in level.text.strip("\n").split("\n")]
+    text = rules.text.replace("BasicGame", f"BasicGame square_size={game.block_size}", 1)
+    return hyperheur.Game(Source(rules.name, text), Source(level.name, "\n".join(rows * DOWN)))
+
+
+def lasting(game: hyperheur.Game, ticks: int) -> hyperheur.Game:
+    """Nothing kills the avatar, and only the clock ends the game."""
+    rules, level = game.sources
+    text = re.sub(r"(?m)^\s*avatar .*>\s*(kill|subtractHealth).*$", "", rules.text)
+    text = re.sub(r"(?m)^([ \t]*)(\w*Counter\w*|Timeout) .*$", rf"\1Timeout limit={ticks - 1} win=False", text)
+    return hyperheur.Game(Source(rules.name, text), level)
+
+
+def saved(game: hyperheur.Game, name: str) -> str:
+    for file, source in zip((f"{name}.txt", f"{name}_lvl0.txt"), game.sources, strict=True):
+        Path(file).write_text(source.text, encoding="utf-8")
+    return f"{name}.txt"
 
 
 def write_table(rows: list[dict]) -> None:

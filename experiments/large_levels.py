@@ -9,24 +9,13 @@ from itertools import islice, product
 from statistics import fmean, median
 
 import numpy as np
-from benchmarking import benchmark_options, game_paths, write_table
+from benchmarking import benchmark_options, game_paths, tiled, write_table
 
 import hyperheur
 from hyperheur.agents.budget import Budget
 from hyperheur.agents.catalogue import resolve_agent
 from hyperheur.arena.referee import Referee
 from hyperheur.engine.benchmark import ROOT_INTERVAL, measure_speed
-from hyperheur.vgdl.source import Source
-
-ACROSS, DOWN = 5, 2
-
-
-def tiled(game: hyperheur.Game) -> hyperheur.Game:
-    """With the same cell size, so that sprites move as before. Only the first avatar is placed."""
-    rules, level = game.sources
-    rows = [row.ljust(game.columns)[: game.columns] * ACROSS for row in level.text.strip("\n").split("\n")]
-    text = rules.text.replace("BasicGame", f"BasicGame square_size={game.block_size}", 1)
-    return hyperheur.Game(Source(rules.name, text), Source(level.name, "\n".join(rows * DOWN)))
 
 
 def step_cost(game: hyperheur.Game) -> tuple[int, float]:

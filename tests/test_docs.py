@@ -70,9 +70,7 @@ def test_no_page_with_examples_is_left_out():
 
 
 def test_commands_that_are_too_long_to_run_have_valid_options():
-    found = [
-        words for page in PAGES for _, kind, text in blocks_of(page) if kind == "sh" for words in commands_in(text)
-    ]
+    found = commands_in("".join(text for page in PAGES for _, kind, text in blocks_of(page) if kind == "sh"))
     assert found
     for words in found:
         command = commands

@@ -362,3 +362,8 @@ def test_the_shipped_protocols_work_on_a_plain_clone(name, sets, games):
     planned = load_plan(ROOT / f"experiments/{name}.toml", "examples").experiment
     assert planned.planned == games * len(planned.agents)
     assert len({tuple(game.sets) for game in planned.games}) == sets
+
+
+def test_a_misspelt_key_is_named_even_if_it_was_a_required_one():
+    with pytest.raises(HyperheurError, match=r"unknown key 'agent'. Did you mean 'agents'"):
+        load_plan(write_plan(HEAD + 'agent = ["random"]'))
