@@ -8,11 +8,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from hyperheur.agents.agent import Agent
 from hyperheur.agents.budget import Budget
 from hyperheur.agents.catalogue import gp_prefix, resolve_agent
+from hyperheur.arena.arguments import MAX_LEVELS, checked_seed, listed
 from hyperheur.arena.episode import Scorecard
 from hyperheur.arena.fingerprints import versions
 from hyperheur.arena.recorder import Recorder, describe_primitives, describe_types
@@ -22,9 +21,6 @@ from hyperheur.arena.run import Run, load_run
 from hyperheur.engine.game import Game, State, load_game
 from hyperheur.errors import HyperheurError
 from hyperheur.vgdl.library import Location, level_label
-
-MAX_LEVELS = 1000
-_SEEDS = range(-(2**31), 2**31)
 
 
 class Watcher:
@@ -103,17 +99,6 @@ def play(
         for number, stage in enumerate(stages):
             _play_level(info, number, stage, player, recorder, watcher or Watcher())
     return load_run(recorder.folder)
-
-
-def listed(given: Any) -> list[Any]:
-    """Of an argument that takes one level or file, or several."""
-    return [given] if isinstance(given, int | str | os.PathLike) else list(given)
-
-
-def checked_seed(seed: int) -> int:
-    if not isinstance(seed, int | np.integer) or int(seed) not in _SEEDS:
-        raise HyperheurError(f"a seed must be a whole number from {_SEEDS[0]} to {_SEEDS[-1]}, as in Java")
-    return int(seed)
 
 
 def _play_level(info: RunRecord, number: int, game: Game, agent: Agent, recorder: Recorder, watcher: Watcher) -> None:

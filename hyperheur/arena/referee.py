@@ -9,18 +9,13 @@ from typing import Literal
 
 from hyperheur.agents.agent import Agent, derived_seed
 from hyperheur.agents.budget import Budget, Clock
-from hyperheur.engine.game import Game, State
+from hyperheur.engine.game import Game
 from hyperheur.heuristics.observation import UNLIMITED, Meter, Observation
 from hyperheur.vgdl.actions import Action
 
 START_SECONDS = 1.0
 GRACE_SECONDS = 0.010  # from a late move, which is NIL, to disqualification
 DISQUALIFIED_SCORE = -1000.0
-
-
-def reported_score(state: State) -> float:
-    """As GVGAI reports it."""
-    return 1.0 if state.outcome == "win" and state.score <= 0 else state.score
 
 
 @contextmanager
@@ -52,7 +47,7 @@ class Referee:
 
     @property
     def score(self) -> float:
-        return DISQUALIFIED_SCORE if self._disqualified else reported_score(self.state)
+        return DISQUALIFIED_SCORE if self._disqualified else self.state.reported_score
 
     def play(self) -> Generator[Action, None, None]:
         """Play to the end, pausing after each tick."""

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from hyperheur.arena.play import checked_seed
-from hyperheur.arena.referee import reported_score
+from hyperheur.arena.arguments import checked_seed
 from hyperheur.arena.run import Run
 from hyperheur.engine.game import Game, State
 from hyperheur.errors import HyperheurError, suggestion
@@ -81,7 +80,7 @@ def log_replay(path: Path, game: Game) -> Replay:
         states.append(state)
 
     has_won = state.outcome == "win"
-    scores = (state.score, reported_score(state))
+    scores = (state.score, state.reported_score)
     agrees = has_won == (won == 1) and state.tick - last_tick in (0, 1) and any(abs(score - s) < 1e-3 for s in scores)
     warning = (
         f"{path} records {'a win' if won == 1 else 'no win'} with score {score:g} at tick {last_tick}, which is not "

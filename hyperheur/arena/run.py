@@ -5,7 +5,6 @@ from functools import cached_property
 from pathlib import Path
 
 from hyperheur.arena.records import ChampionRecord, Episode, GenerationRecord, PopulationRecord, RunRecord
-from hyperheur.arena.referee import reported_score
 from hyperheur.arena.storage import is_torn, read_record, read_records, read_stored, size_of
 from hyperheur.engine.game import Game, State
 from hyperheur.errors import HyperheurError
@@ -129,7 +128,7 @@ def _recovered_episode(folder: Path, info: RunRecord, number: int) -> Episode:
         agent=info.agent,
         seed=info.seed,
         outcome=last.outcome or "interrupted",
-        score=reported_score(last),
+        score=last.reported_score,
         ticks=len(letters),
         actions=letters,
     )

@@ -1,5 +1,7 @@
 """The `hyperheur` command."""
 
+import atexit
+import gc
 import io
 import pkgutil
 import signal
@@ -16,6 +18,7 @@ from hyperheur import cli
 from hyperheur.errors import HyperheurError
 
 _EXIT_ON_SIGNAL = 128
+_FULL_COLLECTION_INTERVAL = 100
 
 
 class _Terminated(KeyboardInterrupt):
@@ -70,6 +73,9 @@ def commands() -> None:
 
 
 def main() -> None:
+    # A full collection over the loaded libraries takes 50 ms. Several would come as they load, and more at the exit.
+    gc.set_threshold(*gc.get_threshold()[:2], _FULL_COLLECTION_INTERVAL)
+    atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, _terminate)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # On Windows, a pipe would get a code page.

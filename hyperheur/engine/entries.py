@@ -79,12 +79,19 @@ def controlled_type(rules: Rules, world: World, source: World) -> int:
 
 
 @Entry
-def list_packed(rules: Rules, world: World, source: World, listing: Listing) -> None:
-    """List the sprites in play, by type and then by age, and what the avatar holds."""
+def list_holdings(rules: Rules, world: World, source: World, listing: Listing) -> None:
+    """How much the avatar holds of each type."""
+    unpack_world(rules, world, source)
+    for sprite_type in range(rules.type_count):
+        listing.amounts[sprite_type] = held(rules, world, world.sprites[world.avatar], sprite_type)
+
+
+@Entry
+def list_sprites(rules: Rules, world: World, source: World, listing: Listing) -> None:
+    """List the sprites in play, by type and then by age."""
     unpack_world(rules, world, source)
     listing.count = 0
     for sprite_type in range(rules.type_count):
-        listing.amounts[sprite_type] = held(rules, world, world.sprites[world.avatar], sprite_type)
         for index in range(list_group(rules, world, sprite_type, 0)):
             sprite = sprite_of(rules, world, rules.work.found[index])
             if not sprite.dead:

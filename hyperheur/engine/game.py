@@ -11,8 +11,16 @@ from typing import Any, Literal, cast
 import numpy as np
 
 from hyperheur.engine import layout
-from hyperheur.engine.entries import LISTING, advance_packed, controlled_type, list_packed, load_level, reseed_packed
-from hyperheur.engine.jit import Block
+from hyperheur.engine.entries import (
+    LISTING,
+    advance_packed,
+    controlled_type,
+    list_holdings,
+    list_sprites,
+    load_level,
+    reseed_packed,
+)
+from hyperheur.engine.jit import Block, Entry
 from hyperheur.engine.tables import TableBuilder
 from hyperheur.engine.tick import tick
 from hyperheur.errors import HyperheurError
@@ -76,7 +84,7 @@ class Game:
         self._world, self._packed, self._listing = Block(layout.WORLD), Block(layout.WORLD), Block(LISTING)
         self._addresses = (self.rules.address, self._world.address, self._packed.address)
         self._lock = threading.Lock()  # held from a call until its result has been read from the scratch blocks
-        for entry in (controlled_type, list_packed, reseed_packed):
+        for entry in (controlled_type, list_sprites, list_holdings, reseed_packed):
             entry.load()  # An agent's clock may be running when they are first called.
         self._tick, self._advance = tick.address, advance_packed.call
 
@@ -168,6 +176,11 @@ class State:
         return cast(float, _SCORE.unpack_from(self.packed)[0])
 
     @property
+    def reported_score(self) -> float:
+        """As GVGAI reports it: a win with no points scores 1."""
+        return 1.0 if self.outcome == "win" and self.score <= 0 else self.score
+
+    @property
     def outcome(self) -> Outcome | None:
         return OUTCOMES[cast(int, _OUTCOME.unpack_from(self.packed)[0])]
 
@@ -180,7 +193,7 @@ class State:
     def avatar(self) -> Avatar:
         game = self.game
         with game._lock:
-            amounts = self._list()["amounts"][: len(game.type_names)].tolist()
+            amounts = self._list(list_holdings)["amounts"][: len(game.type_names)].tolist()
             sprite = game._world.record["sprites"][game._world.record["avatar"]]
             return Avatar(
                 int(sprite["type"]),
@@ -204,12 +217,12 @@ class State:
     def sprites(self) -> np.recarray[Any, np.dtype[np.record]]:
         """ "type", "x" and "y" of every sprite in play, hidden ones included, by type and then by age."""
         with self.game._lock:
-            listing = self._list()
+            listing = self._list(list_sprites)
             return cast(Any, listing["rows"][: listing["count"]].copy().view(np.recarray))
 
-    def _list(self) -> Any:
+    def _list(self, entry: Entry) -> Any:
         game = self.game
-        list_packed.call(game.rules.address, game._world.address, self.packed, game._listing.address)
+        entry.call(game.rules.address, game._world.address, self.packed, game._listing.address)
         return game._listing.record
 
     def __reduce__(self) -> tuple[Any, ...]:

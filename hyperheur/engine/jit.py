@@ -7,11 +7,11 @@ from collections.abc import Callable
 from functools import cache, cached_property, wraps
 from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 
-import numba
 import numpy as np
 from numba import types
 from numba.core import compiler
 from numba.core.callconv import RETCODE_NONE, RETCODE_OK
+from numba.core.ccallback import CFunc
 from numba.core.codegen import JITCodeLibrary
 from numba.core.registry import cpu_target
 from numba.extending import lower_builtin, type_callable
@@ -117,14 +117,21 @@ class Entry:
     Records are passed as addresses. The call holds the GIL, so scratch space needs no lock within it.
     """
 
-    def __init__(self, function: Callable[..., Any], signature: Any = None) -> None:
-        self.function = function
+    def __init__(self, function: Callable[..., Any], signature: Any = None, is_users: bool = False) -> None:
+        self.function, self._is_users = function, is_users
         self.signature = signature or signature_of(function)
 
     @cached_property
     def _cfunc(self) -> Any:
         with cache_for(self.function.__module__, self.function.__name__):
-            return numba.cfunc(self.signature, cache=True, **_OPTIONS)(self.function)
+            compiled: Any = CFunc(self.function, (self.signature.args, self.signature.return_type), {}, _OPTIONS)
+            compiled.enable_caching()
+            if not self._is_users:
+                # Before it loads anything, Numba would import all that it can compile, SciPy's BLAS included. That
+                # takes a third of a second, and only a user's code may need the symbols that those imports define.
+                compiled._cache.load_overload = compiled._cache._load_overload
+            compiled.compile()
+        return compiled
 
     def load(self) -> None:
         """Compile now, so that it does not happen while a clock runs."""

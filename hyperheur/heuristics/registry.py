@@ -55,7 +55,8 @@ class Member:
             raise HyperheurError(f"{self.name!r} is a user's {self.role}; name the set that holds it with --primitives")
         declared = signature_of(self.function)
         result = types.void if self.result in LIST_TYPES else types.float64
-        entry = Entry(self.function, result(*(types.int64 if a == types.boolean else a for a in declared.args)))
+        signature = result(*(types.int64 if a == types.boolean else a for a in declared.args))
+        entry = Entry(self.function, signature, is_users=self.name not in built_in_declarations())
         try:
             entry.load()
         except HyperheurError:

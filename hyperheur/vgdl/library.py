@@ -1,5 +1,6 @@
 """Finding game and level files by path or by name."""
 
+import glob
 import os
 import re
 from collections import defaultdict
@@ -45,7 +46,8 @@ def find_game(game: Location, games: Location | None = None) -> Path:
     name = os.fspath(game).removesuffix(".txt")
     folders = [folder for folder in (games_folder(games), BUILT_IN) if folder]
     for folder in folders:
-        matches = sorted(path for path in folder.rglob("*.txt") if f"/{path.as_posix()}".endswith(f"/{name}.txt"))
+        namesakes = folder.rglob(f"{glob.escape(Path(name).name)}.txt")
+        matches = sorted(path for path in namesakes if f"/{path.as_posix()}".endswith(f"/{name}.txt"))
         matches = [path for path in matches if path.parent.name not in _VARIANT_FOLDERS] or matches
         if len(matches) > 1:
             raise HyperheurError(f"{name!r} could be {' or '.join(map(str, matches))}; give the path of one")
@@ -59,7 +61,8 @@ def find_game(game: Location, games: Location | None = None) -> Path:
 
 
 def level_numbers(game_path: Path) -> list[int]:
-    names = (_LEVEL_NAME.fullmatch(path.stem) for path in game_path.parent.glob("*_lvl*.txt"))
+    levels = game_path.parent.glob(f"{glob.escape(game_path.stem)}_lvl*.txt")
+    names = (_LEVEL_NAME.fullmatch(path.stem) for path in levels)
     return sorted(int(named[2]) for named in names if named and named[1] == game_path.stem)
 
 

@@ -7,12 +7,12 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field, StrictInt
 
 from hyperheur.agents.budget import Budget
+from hyperheur.arena.arguments import MAX_LEVELS, checked_seed
 from hyperheur.arena.experiments.plan_agents import PlannedAgent, plan_agents
 from hyperheur.arena.experiments.plan_games import PlannedGame, plan_games
 from hyperheur.arena.experiments.published import read_published
 from hyperheur.arena.experiments.results import Experiment
 from hyperheur.arena.fingerprints import code_versions
-from hyperheur.arena.play import MAX_LEVELS, checked_seed
 from hyperheur.arena.records import FORMAT
 from hyperheur.errors import HyperheurError
 from hyperheur.files import read_text

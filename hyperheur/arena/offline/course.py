@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Sequence
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 
 from hyperheur.agents.agent import derived_seed
@@ -14,6 +15,7 @@ from hyperheur.agents.searching import GPAgent
 from hyperheur.arena.offline.records import Course, Level, Walk
 from hyperheur.arena.referee import Referee
 from hyperheur.arena.run import GAME_FILE, RUN_FILE, level_file, load_run
+from hyperheur.arena.workers import Failed, Finished, Report, run_tasks
 from hyperheur.engine.game import Game, load_game
 from hyperheur.errors import HyperheurError
 from hyperheur.evolution.settings import GPSettings
@@ -33,7 +35,13 @@ _WALKS_PER_LEVEL = 3
 
 
 def plan_course(
-    source: Location, levels: Levels, test_levels: Levels, test_games: int, seed: int, games: Location | None
+    source: Location,
+    levels: Levels,
+    test_levels: Levels,
+    test_games: int,
+    seed: int,
+    games: Location | None,
+    workers: int,
 ) -> Course:
     """Unless they are named, the test levels are those of the game's levels that are not trained on."""
     games_folder(games)
@@ -60,7 +68,8 @@ def plan_course(
         path = find_game(source, games)
         name, rules = path.stem, read_text(path)
         tests = _read_levels(path, rules, test_levels)
-        walks = _scout(rules, _read_levels(path, rules, levels) or _default_training(path, rules, tests), seed)
+        training = _read_levels(path, rules, levels) or _default_training(path, rules, tests)
+        walks = _scout(rules, training, seed, workers)
 
     trained = list(dict.fromkeys(walk.level for walk in walks))
     tests = tests or (unseen(_numbered_levels(path, rules), trained) if path else []) or trained
@@ -138,13 +147,24 @@ def _default_training(path: Path, rules: str, tests: list[Level]) -> list[Level]
     return levels[: max(len(levels) - math.ceil(len(levels) / 3), 1)]
 
 
-def _scout(rules: str, levels: list[Level], seed: int) -> list[Walk]:
-    walks, settings = [], agent_settings("gp", {})
-    primitives = load_primitive_set(settings.primitives)
-    for place, level in enumerate(levels):
-        game = game_on(rules, level)
-        for number in range(_WALKS_PER_LEVEL):
-            walk_seed = derived_seed(seed, f"walk {place} {number}") % 2**31
-            actions = play_frozen(game, walk_seed, _SCOUT, settings, primitives, _SCOUT_BUDGET).actions
-            walks.append(Walk(level=level, seed=walk_seed, actions="".join(action.letter for action in actions)))
-    return walks
+def _scout(rules: str, levels: list[Level], seed: int, workers: int) -> list[Walk]:
+    planned = [
+        Walk(level=level, seed=derived_seed(seed, f"walk {place} {number}") % 2**31, actions="")
+        for place, level in enumerate(levels)
+        for number in range(_WALKS_PER_LEVEL)
+    ]
+    walked = {}
+    with closing(run_tasks(partial(_walk, rules), planned, workers)) as events:
+        for event in events:
+            if isinstance(event, Failed):
+                raise HyperheurError(f"level {event.task.level.label}: {event.cause}")
+            if isinstance(event, Finished):
+                walked[event.task] = event.result
+    return [walk.model_copy(update={"actions": walked[walk]}) for walk in planned]
+
+
+def _walk(rules: str, walk: Walk, report: Report) -> str:
+    settings = agent_settings("gp", {})
+    game, primitives = game_on(rules, walk.level), load_primitive_set(settings.primitives)
+    referee = play_frozen(game, walk.seed, _SCOUT, settings, primitives, _SCOUT_BUDGET)
+    return "".join(action.letter for action in referee.actions)

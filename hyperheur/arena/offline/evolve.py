@@ -8,19 +8,20 @@ from typing import Any
 
 from hyperheur.agents.budget import Budget
 from hyperheur.agents.catalogue import agent_settings
+from hyperheur.arena.arguments import MAX_LEVELS, checked_seed, listed
 from hyperheur.arena.fingerprints import code_versions, digest, fingerprint
 from hyperheur.arena.offline.comparison import Comparison, EvolvedRun
 from hyperheur.arena.offline.course import Levels, plan_course
 from hyperheur.arena.offline.folder import claiming, read_checkpoint, run_folder, write_checkpoint
 from hyperheur.arena.offline.gp_run import RunTask, finish_run
 from hyperheur.arena.offline.records import Checkpoint, CurvePoint, Study
-from hyperheur.arena.play import MAX_LEVELS, checked_seed, listed
 from hyperheur.arena.records import FORMAT
 from hyperheur.arena.workers import Failed, Finished, checked_workers, run_tasks
 from hyperheur.errors import HyperheurError
 from hyperheur.evolution.breeding import Breeder
 from hyperheur.evolution.settings import GPSettings
 from hyperheur.heuristics.set_files import load_primitive_set
+from hyperheur.heuristics.simulator import load_kernels
 from hyperheur.vgdl.library import Location
 
 MAX_SETS, MAX_RUNS, MAX_GENERATIONS, MAX_TEST_GAMES = 12, 1000, 100_000, 1000
@@ -83,7 +84,7 @@ def evolve(
         seed=seed,
         budget=str(move_budget),
         settings=chosen.model_dump(exclude=set(_NOT_SETTINGS)),
-        course=plan_course(source, levels, test_levels, test_games, seed, games),
+        course=plan_course(source, levels, test_levels, test_games, seed, games, workers),
         sets=sets,
     )
     folder = Path(out).expanduser() if out else _default_folder(study)
@@ -113,7 +114,8 @@ def _checked_settings(agent: str, settings: Mapping[str, Any]) -> GPSettings:
 
 
 def _checked_sets(sources: list[str], settings: GPSettings) -> dict[str, str]:
-    """Each set's fingerprint by name. Its members are compiled here, so that the workers find them ready."""
+    """Each set's fingerprint by name. All is compiled here, so that the workers find it ready."""
+    load_kernels()
     sets: dict[str, str] = {}
     for source in sources:
         primitives = load_primitive_set(source)
