@@ -12,6 +12,7 @@ import pytest
 from support import COMMAND, invoke, run_command, write_game
 
 import hyperheur
+from hyperheur.arena.fingerprints import code_versions
 from hyperheur.arena.offline import evolve as evolve_module
 from hyperheur.arena.offline.evolve import EvolveWatcher, evolve
 from hyperheur.arena.statistics import holm, mann_whitney
@@ -202,7 +203,7 @@ def test_results_are_never_mixed(game, own_set, monkeypatch):
         path.write_text(text.replace(*edit))
         refused(cause)
         path.write_text(text)
-    monkeypatch.setattr(hyperheur, "__version__", "99")
+    monkeypatch.setitem(code_versions(), "hyperheur", "99")
     refused("the version of hyperheur")
 
 

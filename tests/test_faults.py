@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import weakref
 from pathlib import Path
 
 import psutil
@@ -11,6 +12,7 @@ from small_experiments import HEAD, LEVELS, timeless, write_plan
 from support import COMMAND, MAZE, STORED, invoke, posix_only, run_command, write_game
 
 import hyperheur
+from hyperheur.arena import garbage
 
 SMALL = ["--set", "population=6", "--set", "horizon=5"]
 EVOLVE = ["evolve", "plans/maze.txt", "--primitives", "minimal", "--runs", 2, "--generations", 2, *SMALL]
@@ -156,3 +158,19 @@ def test_many_games_leave_no_file_or_process_behind(tmp_path):
     after = held_after(10)
     # A queue's feeder thread closes its pipe a moment later.
     assert (after[0] <= before[0] + 2, after[1]) == (True, before[1])
+
+
+def test_what_earlier_games_left_in_cycles_is_freed(monkeypatch):
+    class Knot:
+        pass
+
+    def play():
+        hyperheur.play("plans/maze.txt", agent="random")
+
+    knot = Knot()
+    knot.itself, watched = knot, weakref.ref(knot)
+    play()  # It is now among the oldest objects.
+    del knot
+    monkeypatch.setattr(garbage, "_SECONDS_BETWEEN_COLLECTIONS", 0)
+    play()
+    assert watched() is None

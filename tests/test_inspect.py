@@ -155,7 +155,8 @@ def test_a_killed_run_is_still_told(run, tmp_path):
     folder = shutil.copytree(run.folder, tmp_path / "killed")
     for name in ("episodes.jsonl", "population.json", "generations.jsonl"):
         (folder / name).unlink()
-    assert [row["outcome"] for row in inspected(folder)["episodes"]] == ["interrupted"] * 2
+    (folder / "actions-1.txt").write_text(run.episodes[1].actions[:-1])
+    assert [row["outcome"] for row in inspected(folder)["episodes"]] == ["win", "interrupted"]
     assert inspected(folder, "--tick", 1)["actions"]
     assert invoke("inspect", "--html", folder).exit_code == 0
     assert "no generations" in invoke("inspect", folder, "--curves", "curves.png").stderr

@@ -57,6 +57,7 @@ def test_a_gif_shows_every_tick(run):
 
 def test_a_terminal_gets_moving_pictures_with_names_as_text(tmp_path):
     run, screen = odd_run(tmp_path), io.StringIO()
+    screen.isatty = lambda: True
     show(episode_replay(run, 0), 1000, Console(file=screen, force_terminal=True, _environ={"TERM": "xterm"}))
     for part in ("[b]maze", "[red]", "<b>", "\x1b[2K", f"tick {run.episodes[0].ticks} "):
         assert part in screen.getvalue()

@@ -1,14 +1,13 @@
 """One level, played under GVGAI's rules."""
 
-import gc
 import math
 import random
-from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from collections.abc import Generator
 from typing import Literal
 
 from hyperheur.agents.agent import Agent, derived_seed
 from hyperheur.agents.budget import Budget, Clock
+from hyperheur.arena.garbage import collect_if_due, short_garbage_collections
 from hyperheur.engine.game import Game
 from hyperheur.heuristics.observation import UNLIMITED, Meter, Observation
 from hyperheur.vgdl.actions import Action
@@ -16,16 +15,6 @@ from hyperheur.vgdl.actions import Action
 START_SECONDS = 1.0
 GRACE_SECONDS = 0.010  # from a late move, which is NIL, to disqualification
 DISQUALIFIED_SCORE = -1000.0
-
-
-@contextmanager
-def short_garbage_collections() -> Iterator[None]:
-    """A full collection over the loaded libraries takes long enough to disqualify, so set them aside."""
-    gc.freeze()
-    try:
-        yield
-    finally:
-        gc.unfreeze()
 
 
 class Referee:
@@ -51,6 +40,7 @@ class Referee:
 
     def play(self) -> Generator[Action, None, None]:
         """Play to the end, pausing after each tick."""
+        collect_if_due()
         with short_garbage_collections():
             observation, clock = self._begin_turn(START_SECONDS)
             self._agent.start(observation, clock)

@@ -1,0 +1,27 @@
+"""Keeping Python's garbage collector away from an agent's clock."""
+
+import gc
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_SECONDS_BETWEEN_COLLECTIONS = 5.0  # so that they take about 1% of the time
+_last_collection = time.monotonic()
+
+
+@contextmanager
+def short_garbage_collections() -> Iterator[None]:
+    """A full collection over the loaded libraries takes long enough to disqualify, so set them aside."""
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
+
+
+def collect_if_due() -> None:
+    """Freezing resets the collector's counts, so between games it would never make a full collection by itself."""
+    global _last_collection
+    if time.monotonic() - _last_collection >= _SECONDS_BETWEEN_COLLECTIONS:
+        gc.collect()
+        _last_collection = time.monotonic()
