@@ -174,3 +174,9 @@ def test_what_earlier_games_left_in_cycles_is_freed(monkeypatch):
     monkeypatch.setattr(garbage, "_SECONDS_BETWEEN_COLLECTIONS", 0)
     play()
     assert watched() is None
+
+
+def test_the_folder_of_another_command_is_recognised():
+    assert "`hyperheur report` reads" in invoke("inspect", "stored/experiment").stderr
+    invoke(*EVOLVE, "--out", "out")
+    assert f"such as {Path('out/minimal-01/champion.txt')}" in invoke("inspect", "out").stderr

@@ -83,9 +83,7 @@ def load_run(folder: Location) -> Run:
     """Open the folder that `play` left, also if the run was cut short."""
     path = Path(folder).expanduser()
     if not (path / RUN_FILE).is_file():
-        inner = newest_run(path)
-        advice = f"It holds runs, such as {inner}." if inner else f"A run folder has a {RUN_FILE}."
-        raise HyperheurError(f"{path}: not a run folder. {advice}")
+        raise HyperheurError(f"{path}: not a run folder. {_advice(path)}")
     info = read_record(path / RUN_FILE, RunRecord)
     episodes = read_records(path / EPISODES_FILE, Episode)
     while len(episodes) < len(info.levels) and (path / actions_file(len(episodes))).exists():
@@ -104,6 +102,16 @@ def newest_run(folder: Path) -> Path | None:
     """Of the runs that `play` has left in a folder."""
     files = folder.glob(f"*/{RUN_FILE}")
     return max(((file.stat().st_mtime_ns, file.parent) for file in files), default=(0, None))[1]
+
+
+def _advice(folder: Path) -> str:
+    if inner := newest_run(folder):
+        return f"It holds runs, such as {inner}."
+    if champion := min([*folder.glob("champion.txt"), *folder.glob("*/champion.txt")], default=None):
+        return f"It is from evolve; give one of its trees, such as {champion}."
+    if (folder / "experiment.json").exists():
+        return "It holds an experiment, which `hyperheur report` reads."
+    return f"A run folder has a {RUN_FILE}."
 
 
 def _stored_game(folder: Path, episode: int) -> Game:

@@ -109,9 +109,11 @@ def read_record(path: Path, kind: type[_Record]) -> _Record:
     text = read_text(path, _MAX_RECORD_CHARACTERS)
     try:
         version = json.loads(text)["format"]
+    except json.JSONDecodeError as error:
+        raise HyperheurError(f"{path}:{error.lineno}: the file is damaged; it is not JSON: {error.msg}") from None
     except (ValueError, KeyError, TypeError, RecursionError):
         version = None
-    if not isinstance(version, int) or version < 1:
+    if not isinstance(version, int | float) or version < 1:
         raise HyperheurError(f"{path}: the file is damaged, or is not one that hyperheur wrote")
     if version > FORMAT:
         raise HyperheurError(

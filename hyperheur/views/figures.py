@@ -19,6 +19,7 @@ from hyperheur.views.rendering import STYLE
 
 HEAT_COLOURS = "viridis"
 _POINTS_PER_INCH = 72
+_HEAT_PIXELS = 1400  # about the width of the map in print
 _BEST, _MEAN = "#0b62c4", "#d9730d"
 
 
@@ -73,6 +74,7 @@ def heat_figure(state: State, cells: np.ndarray[Any, Any], values: np.ndarray[An
     axes, extent = figure.subplots(), (0, game.columns, game.rows, 0)
     axes.set_axis_off()
     heat = axes.imshow(grid, HEAT_COLOURS, extent=extent, interpolation="nearest")
-    axes.imshow(np.asarray(Painter(game).overlay(state)), extent=extent)
+    cell = min(max(_HEAT_PIXELS // max(game.columns, game.rows), 3), 96)
+    axes.imshow(np.asarray(Painter(game, cell).overlay(state)), extent=extent)
     figure.colorbar(heat, label="value with the avatar here")
     return figure

@@ -39,8 +39,9 @@ def obstacle(report: Report) -> str:
 def win_rate_figure(report: Report) -> Figure:
     """The sets, and then the games in as many strips as they need."""
     strips = []
-    for table, key in (("ranking", "set"), ("game_wins", "game")):
-        if groups := _groups(report.tables[table].rows, key):
+    sets, games = _groups(report.tables["ranking"].rows, "set"), _groups(report.tables["game_wins"].rows, "game")
+    for groups in (sets if len(games) > 1 else [], games):  # A set of one game would only repeat it.
+        if groups:
             count = math.ceil(len(groups) / min(_BARS_A_STRIP // len(report.agents), 10))
             size = math.ceil(len(groups) / count)
             strips += [(groups[start : start + size], size) for start in range(0, len(groups), size)]
