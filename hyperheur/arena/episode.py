@@ -30,7 +30,7 @@ class Scorecard:
             outcome=referee.outcome or "interrupted",
             score=referee.score,
             ticks=len(referee.actions),
-            actions="".join(action.letter for action in referee.actions),
+            actions=referee.letters,
             calls=referee.meter.calls,
             learner_calls=after.calls - before.calls,
             learner_steps=after.steps - before.steps,

@@ -38,6 +38,11 @@ class Referee:
     def score(self) -> float:
         return DISQUALIFIED_SCORE if self._disqualified else self.state.reported_score
 
+    @property
+    def letters(self) -> str:
+        """The actions, as results store them."""
+        return "".join(action.letter for action in self.actions)
+
     def play(self) -> Generator[Action, None, None]:
         """Play to the end, pausing after each tick."""
         collect_if_due()

@@ -45,13 +45,14 @@ class Run:
     @property
     def cut_files(self) -> list[Path]:
         """The files of records that visibly lack their end, as after a full disk or a broken copy."""
-        is_expected = {
-            EPISODES_FILE: False,  # What it lacks is worked out from the actions.
-            CHAMPIONS_FILE: self.info.primitives and any(episode.ticks for episode in self.episodes),
-            GENERATIONS_FILE: self.population,
-        }
-        paths = {self.folder / name: expected for name, expected in is_expected.items()}
-        return [path for path, expected in paths.items() if is_torn(path) or (expected and not size_of(path))]
+        paths = [self.folder / name for name in (EPISODES_FILE, CHAMPIONS_FILE, GENERATIONS_FILE)]
+        # Results that are missing altogether are worked out from the actions, so they are never due.
+        due = set()
+        if self.info.primitives and any(episode.ticks for episode in self.episodes):
+            due.add(CHAMPIONS_FILE)
+        if self.population:
+            due.add(GENERATIONS_FILE)
+        return [path for path in paths if is_torn(path) or (path.name in due and not size_of(path))]
 
     def game(self, episode: int = 0) -> Game:
         return _stored_game(self.folder, episode)

@@ -260,7 +260,6 @@ Sprite = Annotated[Any, record_type(SPRITE)]
 Kind = Annotated[Any, record_type(KIND)]
 Rule = Annotated[Any, record_type(RULE)]
 Interaction = Annotated[Any, record_type(INTERACTION)]
-
 Timer = Annotated[Any, record_type(TIMER)]
 Numbers = Annotated[Any, record_type(NUMBERS)]
 Pursuit = Annotated[Any, record_type(PURSUIT)]

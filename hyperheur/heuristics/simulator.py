@@ -124,7 +124,7 @@ class Simulator:
 
     def stop_within(self, seconds: float) -> None:
         """Until the next observation, kernels run out of calls once the thread has used this much more CPU time."""
-        self._context["clock"], self._context["deadline"] = _CLOCK, _THREAD_TIME() + seconds
+        self._context["clock"], self._context["deadline"] = _CLOCK, thread_seconds() + seconds
 
     def value(self) -> float:
         """The loaded tree's value of the observed state."""

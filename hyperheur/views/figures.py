@@ -14,7 +14,7 @@ from matplotlib.ticker import MaxNLocator
 from hyperheur.arena.records import GenerationRecord
 from hyperheur.engine.game import State
 from hyperheur.views.diagram import BOX_HEIGHT, FONT_SIZE, INK, LINE, Diagram
-from hyperheur.views.pictures import Painter
+from hyperheur.views.pictures import Painter, fitting_cell
 from hyperheur.views.rendering import STYLE
 
 HEAT_COLOURS = "viridis"
@@ -74,7 +74,6 @@ def heat_figure(state: State, cells: np.ndarray[Any, Any], values: np.ndarray[An
     axes, extent = figure.subplots(), (0, game.columns, game.rows, 0)
     axes.set_axis_off()
     heat = axes.imshow(grid, HEAT_COLOURS, extent=extent, interpolation="nearest")
-    cell = min(max(_HEAT_PIXELS // max(game.columns, game.rows), 3), 96)
-    axes.imshow(np.asarray(Painter(game, cell).overlay(state)), extent=extent)
+    axes.imshow(np.asarray(Painter(game, fitting_cell(game, _HEAT_PIXELS)).overlay(state)), extent=extent)
     figure.colorbar(heat, label="value with the avatar here")
     return figure

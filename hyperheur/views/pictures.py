@@ -15,11 +15,16 @@ _DETAIL = 96  # shapes are drawn this large, then scaled down for smooth edges
 _GROUND_OPACITY = 110
 
 
+def fitting_cell(game: Game, longer_side: int, largest: int = _DETAIL) -> int:
+    """The side of a cell, in pixels, at which the level comes nearest to that length."""
+    return min(max(longer_side // max(game.columns, game.rows), _LEAST_CELL), largest)
+
+
 class Painter:
     """All pictures of one game have the same `size`. Unless `cell` gives a cell's side, it suits the level."""
 
     def __init__(self, game: Game, cell: int | None = None) -> None:
-        self.cell = cell or min(max(_LONGER_SIDE // max(game.columns, game.rows), _LEAST_CELL), _LARGEST_CELL)
+        self.cell = cell or fitting_cell(game, _LONGER_SIDE, _LARGEST_CELL)
         self.size = (game.columns * self.cell, game.rows * self.cell)
         self.looks = looks_of(game)
         self.tiles = [

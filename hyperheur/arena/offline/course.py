@@ -166,5 +166,4 @@ def _scout(rules: str, levels: list[Level], seed: int, workers: int) -> list[Wal
 def _walk(rules: str, walk: Walk, report: Report) -> str:
     settings = agent_settings("gp", {})
     game, primitives = game_on(rules, walk.level), load_primitive_set(settings.primitives)
-    referee = play_frozen(game, walk.seed, _SCOUT, settings, primitives, _SCOUT_BUDGET)
-    return "".join(action.letter for action in referee.actions)
+    return play_frozen(game, walk.seed, _SCOUT, settings, primitives, _SCOUT_BUDGET).letters

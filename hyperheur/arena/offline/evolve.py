@@ -78,6 +78,7 @@ def evolve(
         raise HyperheurError("evolve needs a call budget, such as 900calls, so that its results can be repeated")
     chosen = _checked_settings(agent, settings or {})
     sets = _checked_sets(sources, chosen)
+    load_kernels()  # once, and not in each worker
     study = Study(
         format=FORMAT,
         versions=code_versions(),
@@ -114,8 +115,7 @@ def _checked_settings(agent: str, settings: Mapping[str, Any]) -> GPSettings:
 
 
 def _checked_sets(sources: list[str], settings: GPSettings) -> dict[str, str]:
-    """Each set's fingerprint by name. All is compiled here, so that the workers find it ready."""
-    load_kernels()
+    """Each set's fingerprint by name. Its members are compiled here, so that the workers find them ready."""
     sets: dict[str, str] = {}
     for source in sources:
         primitives = load_primitive_set(source)
