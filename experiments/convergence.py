@@ -8,7 +8,7 @@ import random
 from statistics import median
 
 from hyperheur.agents.rhea import RHEASettings
-from hyperheur.evolution.own_random import drawing_from
+from hyperheur.own_random import drawing_from
 
 GENERATIONS = 500
 

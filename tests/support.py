@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 from textwrap import dedent
 
+import psutil
 import pytest
 from click.testing import CliRunner
 
@@ -109,3 +110,14 @@ def wait_for(condition, seconds=300):
         assert time.monotonic() < give_up, "waited in vain"
         time.sleep(0.02)
     return result
+
+
+def assert_gone(processes):
+    def is_gone(process):
+        try:
+            return process.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    assert processes
+    wait_for(lambda: all(map(is_gone, processes)), seconds=20)

@@ -7,12 +7,12 @@ from support import make_game, observe, simulator_for
 from hyperheur.agents.catalogue import agent_settings
 from hyperheur.evolution.breeding import Breeder
 from hyperheur.evolution.learner import Champion, Generation, Learner
-from hyperheur.evolution.own_random import drawing_from
 from hyperheur.evolution.snapshots import Snapshot
 from hyperheur.heuristics.branches import Branch
 from hyperheur.heuristics.gp_types import NUMBER, WEIGHT
 from hyperheur.heuristics.set_files import load_primitive_set
 from hyperheur.heuristics.text import parse_tree
+from hyperheur.own_random import drawing_from
 
 # The goal is far beyond the lookahead, and there is no score on the way.
 HALL = """

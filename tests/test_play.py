@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
-from support import invoke, run_command, write_game
+from support import MAZE, invoke, run_command, write_game
 
 import hyperheur
 from hyperheur import HyperheurError
@@ -178,3 +178,23 @@ def test_a_formula_can_be_a_setting_unless_it_names_a_sprite(maze):
     assert [champion.formula for champion in run.champions] == [settings["formula"]]
     with pytest.raises(HyperheurError, match=r"the setting formula.*goal"):
         hyperheur.play(maze, settings={"formula": "path_to(goal)"})
+
+
+@pytest.mark.parametrize("command", ["play", "evolve", "experiment"])
+def test_a_games_warnings_are_shown_once(command, tmp_path):
+    write_game(tmp_path, "A.g", MAZE.replace("goal > Door", "goal > Door sparkle=True"))
+    Path("maze_lvl1.txt").write_text("A..g")
+    Path("plan.toml").write_text('games = ["maze.txt"]\nruns = 1\nagents = ["random"]')
+    arguments = {
+        "play": ["maze.txt", "--level", 0, "--level", 1, "--agent", "random"],
+        "evolve": ["maze.txt", "--primitives", "minimal", "--runs", 1, "--generations", 1],
+        "experiment": ["plan.toml", "--out", "r"],
+    }
+    assert invoke(command, *arguments[command]).stderr.count("warning: maze.txt:4: 'goal' has no key 'sparkle'") == 1
+
+
+def test_a_folder_of_runs_stands_for_its_newest_tree(tmp_path):
+    game = write_game(tmp_path, "A.g")
+    for formula in ("score", "tick"):
+        hyperheur.play(game, budget="9calls", settings={"formula": formula, "generations": 0})
+    assert "h = 1 * tick" in invoke("play", game, "--heuristic", "runs", "--budget", "9calls", "--out", "again").stdout

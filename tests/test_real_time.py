@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from support import COMMAND, MAZE, posix_only, wait_for, write_game
+from support import COMMAND, MAZE, assert_gone, posix_only, wait_for, write_game
 
 import hyperheur
 
@@ -25,17 +25,6 @@ def start_game(tmp_path, ticks):
     )
     wait_for(lambda: any(path.stat().st_size for path in Path("runs").glob("*/generations.jsonl")))
     return process, psutil.Process(process.pid).children(recursive=True)
-
-
-def assert_gone(processes):
-    def is_gone(process):
-        try:
-            return process.status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
-
-    assert processes
-    wait_for(lambda: all(map(is_gone, processes)), seconds=20)
 
 
 @posix_only

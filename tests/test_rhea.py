@@ -16,8 +16,8 @@ from hyperheur.agents.catalogue import AGENTS
 from hyperheur.agents.planner import ENDING, Planner
 from hyperheur.agents.rhea import RHEASettings, RollingHorizon
 from hyperheur.agents.statistics_tree import BY_MEAN, BY_UCB1, BY_VISITS
-from hyperheur.evolution.own_random import drawing_from
 from hyperheur.evolution.plans import Plan, replace_worst
+from hyperheur.own_random import drawing_from
 
 N, U, L, D, R, X = Action
 TWO_WAYS = MAZE.replace("ShootAvatar stype=dart", "HorizontalAvatar")  # NIL, LEFT and RIGHT

@@ -3,7 +3,7 @@
 import hashlib
 from abc import ABC, abstractmethod
 
-from hyperheur.agents.budget import Clock
+from hyperheur.agents.budget import Budget, Clock
 from hyperheur.evolution.learner import News, Progress
 from hyperheur.heuristics.observation import Observation
 from hyperheur.vgdl.actions import Action
@@ -17,6 +17,8 @@ def derived_seed(seed: int, purpose: str) -> int:
 class Agent(ABC):
     """One agent plays a run's levels in turn. Only `act` must be written."""
 
+    may_start_threads = False  # If so, all of the process's CPU time is charged to it.
+
     def prepare(self) -> None:  # noqa: B027
         """Compile, and start processes. No clock runs yet."""
 
@@ -26,6 +28,13 @@ class Agent(ABC):
     @abstractmethod
     def act(self, observation: Observation, clock: Clock) -> Action:
         """Choose a move within `clock.allowed` seconds and `observation.meter.left` calls."""
+
+    def end(self, observation: Observation) -> None:  # noqa: B027
+        """A level is over."""
+
+    def calls_beside(self, budget: Budget) -> int:
+        """The calls that its learner makes within a move, on top of the budget."""
+        return 0
 
     def take_news(self) -> list[News]:
         """The generations that ended, and the champions that took over, since the last call."""

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal, cast
 
-from hyperheur.cpu_time import thread_seconds
+from hyperheur.cpu_time import process_seconds, thread_seconds
 from hyperheur.errors import HyperheurError
 
 Unit = Literal["ms", "calls"]
@@ -40,11 +40,12 @@ class Budget:
 class Clock:
     """One move's CPU time. Under a call budget, `allowed` is infinite."""
 
-    def __init__(self, allowed: float) -> None:
+    def __init__(self, allowed: float, counts_all_threads: bool = False) -> None:
         self.allowed = allowed
-        self._start = thread_seconds()
+        self._read = process_seconds if counts_all_threads else thread_seconds
+        self._start = self._read()
 
     @property
     def spent(self) -> float:
         """Seconds."""
-        return thread_seconds() - self._start
+        return self._read() - self._start

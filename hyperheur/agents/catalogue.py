@@ -25,6 +25,7 @@ from hyperheur.heuristics.set_files import load_primitive_set, shipped_sets
 from hyperheur.heuristics.simulator import Search
 from hyperheur.heuristics.tree import Tree
 from hyperheur.settings import Settings
+from hyperheur.user_code import with_neighbours
 
 _USER_AGENT = re.compile(r"(.+\.py)(?::(\w+))?")
 
@@ -139,5 +140,5 @@ def _resolve_user_agent(path: Path, class_name: str, overrides: Mapping[str, Any
         label,
         settings.flat(),
         lambda budget, seed, seeds: UserAgent(agent_class, dict(settings), seed),
-        files=(path.resolve(),),
+        files=tuple(with_neighbours(path)),
     )

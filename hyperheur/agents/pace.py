@@ -15,6 +15,11 @@ _USABLE_SHARE = 0.85  # of a time budget; the rest absorbs a slow last slice
 _RESERVE_SECONDS = 0.0003
 
 
+def set_deadline(simulator: Simulator, clock: Clock) -> None:
+    if clock.allowed < math.inf:
+        simulator.stop_within(_USABLE_SHARE * clock.allowed - clock.spent)
+
+
 class Pace:
     def __init__(self, simulator: Simulator) -> None:
         self._simulator = simulator
@@ -23,8 +28,6 @@ class Pace:
     def begin_move(self, meter: Meter, clock: Clock) -> None:
         self._meter, self._clock, self._is_timed = meter, clock, clock.allowed < math.inf
         self._first_call, self._allowed_calls = meter.calls, meter.left
-        if self._is_timed:
-            self._simulator.stop_within(_USABLE_SHARE * clock.allowed - clock.spent)
 
     @property
     def share_spent(self) -> float:

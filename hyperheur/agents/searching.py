@@ -7,6 +7,7 @@ from dataclasses import replace
 from hyperheur.agents.agent import Agent
 from hyperheur.agents.budget import Budget, Clock
 from hyperheur.agents.method import Method
+from hyperheur.agents.pace import set_deadline
 from hyperheur.evolution.learner import Champion, News, Progress
 from hyperheur.evolution.online import BackgroundLearner, InlineLearner
 from hyperheur.evolution.settings import GPSettings
@@ -38,6 +39,7 @@ class SearchingAgent(Agent):
         self._chooser = self._method.chooser_for(self._simulator)
 
     def act(self, observation: Observation, clock: Clock) -> Action:
+        set_deadline(self._simulator, clock)
         self._simulator.observe(observation)
         self._learn(observation)
         return self._chooser.choose(observation, clock, self._generator)
@@ -94,6 +96,13 @@ class GPAgent(SearchingAgent):
         self._champion = champion
         self._simulator.load(compile_tree(champion.tree, self._primitives.catalogue))
         self._news.append(champion)
+
+    def end(self, observation: Observation) -> None:
+        if self._learner:
+            self._learner.check_on()
+
+    def calls_beside(self, budget: Budget) -> int:
+        return self._settings.allowance if self._learner and not budget.is_real_time else 0
 
     def take_news(self) -> list[News]:
         news, self._news = self._news, []

@@ -11,11 +11,14 @@ import pydantic
 from hyperheur.agents.agent import Agent
 from hyperheur.agents.budget import Clock
 from hyperheur.errors import HyperheurError, suggestion
-from hyperheur.evolution.own_random import drawing_from
 from hyperheur.heuristics.observation import Observation
+from hyperheur.own_random import drawing_from, numpy_bits
 from hyperheur.settings import Settings
-from hyperheur.user_code import failure_in, run_file
+from hyperheur.user_code import failure_in, imports, run_file
 from hyperheur.vgdl.actions import Action
+from hyperheur.watchdog import limited, patience
+
+_PATIENCE_OUTSIDE_A_GAME = 10  # times that for a move, since an agent may load a model
 
 
 def load_agent_class(path: Path, name: str) -> type[Agent]:
@@ -46,21 +49,31 @@ def settings_of(agent_class: type[Agent]) -> type[Settings]:
 
 
 class UserAgent(Agent):
-    """Seeds `random` for the user's code, and turns its exceptions into messages."""
+    """Seeds `random` and `np.random` for the user's code, and turns its exceptions into messages."""
+
+    may_start_threads = True
 
     def __init__(self, agent_class: type[Agent], settings: Mapping[str, Any], seed: int) -> None:
-        self._file, self._generator = inspect.getfile(agent_class), random.Random(seed)
-        self._agent: Agent = self._call(lambda: agent_class(**settings))
+        self._file, self._make = inspect.getfile(agent_class), lambda: agent_class(**settings)
+        self._folder, self._generators = Path(self._file).parent, (random.Random(seed), numpy_bits(seed))
+        self._is_made = False
 
     def _call(self, method: Callable[..., Any], *arguments: Any) -> Any:
-        with drawing_from(self._generator):
+        imports.enter(self._folder)
+        with drawing_from(*self._generators):
             try:
                 return method(*arguments)
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 raise failure_in(self._file, error) from error
 
+    def _call_outside_game(self, method: Callable[..., Any]) -> Any:
+        with limited(_PATIENCE_OUTSIDE_A_GAME * patience(), "finished setting up or closing"):
+            return self._call(method)
+
     def prepare(self) -> None:
-        self._call(self._agent.prepare)
+        self._agent: Agent = self._call_outside_game(self._make)
+        self._is_made = True
+        self._call_outside_game(self._agent.prepare)
 
     def start(self, observation: Observation, clock: Clock) -> None:
         self._call(self._agent.start, observation, clock)
@@ -72,5 +85,9 @@ class UserAgent(Agent):
         except ValueError:
             raise HyperheurError(f"{self._file}: act must return an Action, not {action!r}") from None
 
+    def end(self, observation: Observation) -> None:
+        self._call(self._agent.end, observation)
+
     def close(self) -> None:
-        self._call(self._agent.close)
+        if self._is_made:
+            self._call_outside_game(self._agent.close)

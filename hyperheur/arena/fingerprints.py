@@ -39,5 +39,6 @@ def fingerprint(primitives: PrimitiveSet) -> str:
     functions = [member.function for member in primitives.catalogue.values()]
     functions += [hook.function for hook in primitives.hooks.values()]
     files = {inspect.unwrap(function).__code__.co_filename for function in functions if function}
+    files |= {str(path) for path in primitives.files if path.suffix == ".py"}
     texts = sorted(read_text(Path(file)) for file in files)
     return digest(repr((primitives.odds, primitives.signs, primitives.ranges, texts)))

@@ -11,7 +11,7 @@ from typing import Any
 from hyperheur.agents.agent import Agent
 from hyperheur.agents.budget import Budget
 from hyperheur.agents.catalogue import gp_prefix, resolve_agent
-from hyperheur.arena.arguments import MAX_LEVELS, checked_seed, listed
+from hyperheur.arena.arguments import MAX_LEVELS, checked_seed, listed, warn_of_mistakes
 from hyperheur.arena.episode import Scorecard
 from hyperheur.arena.fingerprints import versions
 from hyperheur.arena.recorder import Recorder, describe_primitives, describe_types
@@ -74,6 +74,7 @@ def play(
     spec = resolve_agent(agent, {**implied, **(settings or {}), **given})
     loaded = {label: load_game(game, label, games=games) for label in dict.fromkeys(map(level_label, levels))}
     stages = [loaded[level_label(each)] for each in levels]
+    warn_of_mistakes(stages)
     seeds = []
     if spec.primitives and heuristic:
         seeds += load_trees(heuristic, stages[0], spec.primitives)[:1]

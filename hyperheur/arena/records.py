@@ -65,7 +65,7 @@ class Episode(Record):
     level: int | str
     agent: str
     seed: int
-    outcome: Literal["win", "loss", "disqualified", "interrupted"]
+    outcome: Literal["win", "loss", "disqualified", "error", "interrupted"]
     score: float
     ticks: int
     actions: Letters

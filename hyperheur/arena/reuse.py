@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hyperheur.arena.recorder import describe_types
 from hyperheur.arena.records import PopulationRecord, TypeRecord
-from hyperheur.arena.run import load_run
+from hyperheur.arena.run import RUN_FILE, load_run, newest_run
 from hyperheur.arena.storage import read_record
 from hyperheur.engine.game import Game
 from hyperheur.errors import HyperheurError
@@ -23,7 +23,7 @@ def load_trees(source: Location, game: Game, primitives: PrimitiveSet, whole_pop
     """From a formula file, a population file, or a run folder: its last champion or its population. Best first."""
     path = Path(source).expanduser()
     if path.is_dir():
-        run = load_run(path)
+        run = load_run(path if (path / RUN_FILE).exists() else newest_run(path) or path)
         if whole_population and run.population:
             formulas = [tree.formula for tree in run.population.trees]
         else:

@@ -15,6 +15,8 @@ import multiprocess
 from multiprocess.connection import wait
 
 from hyperheur.errors import HyperheurError
+from hyperheur.processes import become_child
+from hyperheur.watchdog import STUCK_EXIT_CODE, Watchdog
 
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
@@ -46,6 +48,7 @@ class Failed(Generic[_Task]):
     task: _Task
     cause: str
     traceback: str = ""  # only of an exception that is not a HyperheurError
+    exit_code: int | None = None  # if its worker died; minus the number of a signal
 
 
 def usable_cores() -> int:
@@ -175,11 +178,13 @@ class _Pool:
         if not job:
             return []
         job.deaths += 1
+        if code == STUCK_EXIT_CODE:
+            return [Failed(job.task, "the agent was overdue and could not be interrupted", exit_code=code)]
         if job.deaths <= self._retries:
             self._again.append(job)
             return []
         how = f"was killed by signal {-code}" if code < 0 else f"exited with code {code}"
-        return [Failed(job.task, f"its worker {how} (attempt {job.deaths})")]
+        return [Failed(job.task, f"its worker {how} (attempt {job.deaths})", exit_code=code)]
 
     def close(self) -> None:
         for worker in self._workers:
@@ -204,15 +209,9 @@ def _ignoring_ctrl_c() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
 
 
-def _exit_with_parent() -> None:
-    multiprocess.parent_process().join()
-    os._exit(1)
-
-
 def _serve(pipe: Any) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent handles Ctrl-C.
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    become_child()
+    Watchdog.may_end_process = True
     if hasattr(os, "register_at_fork"):
         # Otherwise a child would keep the pipe open, and half a message from a killed worker be waited on for ever.
         os.register_at_fork(after_in_child=pipe.close)

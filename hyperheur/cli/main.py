@@ -6,27 +6,24 @@ import io
 import pkgutil
 import signal
 import sys
+import warnings
 from contextlib import suppress
 from importlib import import_module
-from types import FrameType
 from typing import Any
 
 import click
 
 import hyperheur
 from hyperheur import cli
-from hyperheur.errors import HyperheurError
+from hyperheur.cli.interrupts import EXIT_ON_SIGNAL, Terminated, handle_interrupts
+from hyperheur.errors import GameWarning, HyperheurError
+from hyperheur.watchdog import Watchdog
 
-_EXIT_ON_SIGNAL = 128
 _FULL_COLLECTION_INTERVAL = 100
 
 
-class _Terminated(KeyboardInterrupt):
-    """SIGTERM, which unwinds as Ctrl-C does."""
-
-
-def _terminate(number: int, frame: FrameType | None) -> None:
-    raise _Terminated
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    click.echo(f"warning: {message}", err=True)
 
 
 def _discard_output() -> None:
@@ -38,7 +35,9 @@ def _discard_output() -> None:
 class _Commands(click.Group):
     def invoke(self, context: click.Context) -> Any:
         try:
-            return super().invoke(context)
+            with warnings.catch_warnings(action="default", category=GameWarning):
+                warnings.showwarning = _show_warning
+                return super().invoke(context)
         except HyperheurError as error:
             click.echo(str(error), err=True)
             context.exit(1)
@@ -50,7 +49,7 @@ class _Commands(click.Group):
             context.exit(1)
         except KeyboardInterrupt as stop:
             click.echo("interrupted", err=True)
-            context.exit(_EXIT_ON_SIGNAL + (signal.SIGTERM if isinstance(stop, _Terminated) else signal.SIGINT))
+            context.exit(EXIT_ON_SIGNAL + (signal.SIGTERM if isinstance(stop, Terminated) else signal.SIGINT))
 
 
 def _commands() -> list[click.Command]:
@@ -76,7 +75,8 @@ def main() -> None:
     # A full collection over the loaded libraries takes 50 ms. Several would come as they load, and more at the exit.
     gc.set_threshold(*gc.get_threshold()[:2], _FULL_COLLECTION_INTERVAL)
     atexit.register(gc.freeze)
-    signal.signal(signal.SIGTERM, _terminate)
+    handle_interrupts()
+    Watchdog.may_end_process = True
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # On Windows, a pipe would get a code page.
     commands(prog_name="hyperheur")

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from hyperheur.cli import options
+from hyperheur.cli import options, viewing_options
 
 
 @click.command("play")
@@ -41,6 +41,7 @@ def command(game: str, levels: tuple[str, ...], as_json: bool, **choices: Any) -
     from hyperheur.views.terminal import is_screen
     from hyperheur.views.watchers import JSONWatcher, LineWatcher, LiveWatcher
 
+    choices |= {key: viewing_options.run_or_file(choices[key]) for key in ("heuristic", "population") if choices[key]}
     console = Console()
     watcher = JSONWatcher() if as_json else LiveWatcher(console) if is_screen(console) else LineWatcher(sys.stdout)
     with closing(watcher):

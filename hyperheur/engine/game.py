@@ -23,7 +23,7 @@ from hyperheur.engine.entries import (
 from hyperheur.engine.jit import Block, Entry
 from hyperheur.engine.tables import TableBuilder
 from hyperheur.engine.tick import tick
-from hyperheur.errors import HyperheurError
+from hyperheur.errors import HyperheurError, OutsideFault
 from hyperheur.vgdl.actions import Action
 from hyperheur.vgdl.game import parse_game
 from hyperheur.vgdl.level import parse_level
@@ -42,7 +42,7 @@ _FAULTS = {
 
 
 def fault_error(fault: int) -> HyperheurError:
-    return HyperheurError(_FAULTS[fault])
+    return OutsideFault(_FAULTS[fault])
 
 
 def _header_field(name: str) -> struct.Struct:

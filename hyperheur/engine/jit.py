@@ -1,9 +1,11 @@
 """The package's one way of compiling with Numba. A function's annotations are its machine signature."""
 
 import ctypes
+import dis
 import inspect
 import mmap
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache, cached_property, wraps
 from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 
@@ -17,6 +19,7 @@ from numba.core.registry import cpu_target
 from numba.extending import lower_builtin, type_callable
 
 from hyperheur.engine.cache import cache_for
+from hyperheur.engine.loop_limit import LoopLimitingCompiler
 from hyperheur.errors import HyperheurError
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -49,9 +52,30 @@ def signature_of(function: Callable[..., Any]) -> Any:
     return result(*parameters)
 
 
-def refusal(function: Callable[..., Any], problem: str) -> HyperheurError:
+def place_of(function: Callable[..., Any]) -> str:
     code = function.__code__
-    return HyperheurError(f"{code.co_filename}:{code.co_firstlineno}: {function.__name__!r} {problem}")
+    return f"{code.co_filename}:{code.co_firstlineno}: {function.__name__!r}"
+
+
+def refusal(function: Callable[..., Any], problem: str) -> HyperheurError:
+    return HyperheurError(f"{place_of(function)} {problem}")
+
+
+@dataclass(frozen=True)
+class Guard:
+    """Marks a parameter that users' code may get wrong. `check` is a kernel of the first argument and this one."""
+
+    check: Callable[..., None]
+
+
+@dataclass(frozen=True)
+class _Options:
+    inline: bool
+    is_users: bool
+
+
+_KERNELS: dict[Callable[..., Any], _Options] = {}
+_being_lowered: list[_Options] = []
 
 
 class _LinkOnlyLibrary(JITCodeLibrary):
@@ -65,20 +89,46 @@ class _LinkOnlyLibrary(JITCodeLibrary):
 
 
 @cache
-def _lowered(function: Callable[..., Any], inline: bool) -> Any:
-    flags = compiler.Flags()
-    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.no_rewrites = True
-    flags.nrt, flags.error_model, flags.forceinline = _OPTIONS["_nrt"], _OPTIONS["error_model"], inline
+def _lowered(function: Callable[..., Any]) -> Any:
+    options, flags = _KERNELS[function], compiler.Flags()
+    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
+    # Numba's rewrites are slow. They make a `raise` work without allocating, and users' code may need others.
+    flags.no_rewrites = not options.is_users and dis.opmap["RAISE_VARARGS"] not in function.__code__.co_code[::2]
+    flags.nrt, flags.error_model = _OPTIONS["_nrt"], _OPTIONS["error_model"]
+    flags.forceinline, flags.boundscheck = options.inline, options.is_users
     target, signature = cpu_target.target_context, signature_of(function)
     library = _LinkOnlyLibrary(target.codegen(), function.__name__)
-    return compiler.compile_extra(
-        cpu_target.typing_context, target, function, signature.args, signature.return_type, flags, {}, library
-    )
+    pipeline = LoopLimitingCompiler if options.is_users else compiler.Compiler
+    _being_lowered.append(options)
+    try:
+        return compiler.compile_extra(
+            cpu_target.typing_context,
+            target,
+            function,
+            signature.args,
+            signature.return_type,
+            flags,
+            {},
+            library,
+            pipeline,
+        )
+    finally:
+        _being_lowered.pop()
 
 
-def _call(context: Any, builder: Any, description: Any, signature: Any, args: Any) -> Any:
+def call_kernel(context: Any, builder: Any, function: Callable[..., Any], args: Any) -> tuple[Any, Any]:
+    """Emit a call; returns Numba's status, which says whether it raised, and the result."""
+    lowered, signature = _lowered(function), signature_of(function)
+    context.add_linking_libs([lowered.library])
+    callee = context.declare_function(builder.module, lowered.fndesc)
+    return context.call_conv.call_function(builder, callee, signature.return_type, signature.args, args)
+
+
+def _call(context: Any, builder: Any, function: Callable[..., Any], args: Any) -> Any:
     """Numba's own call zeroes two stack slots on entry to the caller, which a switch of many calls pays for each."""
-    callee = context.declare_function(builder.module, description)
+    lowered, signature = _lowered(function), signature_of(function)
+    context.add_linking_libs([lowered.library])
+    callee = context.declare_function(builder.module, lowered.fndesc)
     with builder.goto_entry_block():
         result = builder.alloca(callee.args[0].type.pointee)
     arguments = context.get_arg_packer(signature.args).as_arguments(builder, args)
@@ -89,17 +139,27 @@ def _call(context: Any, builder: Any, description: Any, signature: Any, args: An
     return context.get_returned_value(builder, signature.return_type, builder.load(result))
 
 
-def kernel(function: _Function, inline: bool = False) -> _Function:
-    """Let compiled code call a function. It is compiled once, for its annotations."""
+def _guards(function: Callable[..., Any]) -> list[tuple[int, Guard]]:
+    hints = get_type_hints(function, include_extras=True)
+    marks = [get_args(hints[name]) for name in inspect.signature(function).parameters]
+    return [(place, mark) for place, each in enumerate(marks) for mark in each if isinstance(mark, Guard)]
+
+
+def kernel(function: _Function, inline: bool = False, is_users: bool = False) -> _Function:
+    """Let compiled code call a function. It is compiled once, for its annotations.
+
+    A user's has its indices checked, its loops limited, and the guards of the kernels that it calls applied.
+    """
+    _KERNELS[function] = _Options(inline, is_users)
 
     @wraps(function)
     def declared(*args: Any) -> Any:
         return signature_of(function)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        lowered = _lowered(function, inline)
-        context.add_linking_libs([lowered.library])
-        return _call(context, builder, lowered.fndesc, signature, args)
+        for place, guard in _guards(function) if _being_lowered and _being_lowered[-1].is_users else ():
+            _call(context, builder, guard.check, [args[0], args[place]])
+        return _call(context, builder, function, args)
 
     type_callable(function)(lambda context: declared)
     lower_builtin(function, types.VarArg(types.Any))(generate)
@@ -114,7 +174,7 @@ def inlined(function: _Function) -> _Function:
 class Entry:
     """A compiled function that Python can call and kernels can call by address, compiled or loaded on first use.
 
-    Records are passed as addresses. The call holds the GIL, so scratch space needs no lock within it.
+    Records are passed as addresses. The call holds the GIL except where it asks `must_stop`, which no tick does.
     """
 
     def __init__(self, function: Callable[..., Any], signature: Any = None, is_users: bool = False) -> None:

@@ -115,6 +115,8 @@ def take_slot(world: World) -> int:
         world.used_slots += 1
     else:
         world.fault = POOL_FULL
+        return NONE
+    world.sprites[slot].handle = NONE  # so that a timer in it is not taken for the sprite that was there
     return slot
 
 

@@ -10,7 +10,7 @@ import numba
 import numpy as np
 from numba import types
 from numba.core import cgutils
-from numba.extending import lower_builtin, models, register_model
+from numba.extending import lower_builtin, lower_getattr, models, register_model
 
 
 class _Record(types.Record):
@@ -23,15 +23,45 @@ class _Table(types.NestedArray):
     """A one-dimensional array inside a record."""
 
 
+class _List(_Record):
+    """A record of `count` and `items`, whose items read as an array of that length."""
+
+    def typeof(self, key: str) -> Any:
+        stored = super().typeof(key)
+        return types.Array(stored.dtype, 1, "C") if key == "items" else stored
+
+
 register_model(_Record)(models.RecordModel)
+register_model(_List)(models.RecordModel)
 register_model(_Table)(models.NestedArrayModel)
 
 
-def record_type(dtype: np.dtype[Any]) -> Any:
+def list_type(dtype: np.dtype[Any]) -> Any:
+    return record_type(dtype, _List)
+
+
+def record_type(dtype: np.dtype[Any], kind: type[_Record] = _Record) -> Any:
     if dtype.fields:
         fields = [(name, {"type": record_type(field[0]), "offset": field[1]}) for name, field in dtype.fields.items()]
-        return _Record(fields, dtype.itemsize, True)
+        return kind(fields, dtype.itemsize, True)
     return _Table(record_type(dtype.base), dtype.shape) if dtype.ndim == 1 else numba.from_dtype(dtype)
+
+
+@lower_getattr(_List, "items")
+def _get_items(context: Any, builder: Any, kind: Any, record: Any) -> Any:
+    stored = kind.fields["items"].type
+    count = builder.load(cgutils.get_record_member(builder, record, kind.offset("count"), cgutils.intp_t))
+    room, size = cgutils.intp_t(stored.shape[0]), cgutils.intp_t(stored.strides[0])
+    array = context.make_array(kind.typeof("items"))(context, builder)
+    context.populate_array(
+        array,
+        data=cgutils.get_record_member(builder, record, kind.offset("items"), context.get_data_type(stored.dtype)),
+        shape=[builder.select(builder.icmp_unsigned("<", count, room), count, room)],
+        strides=[size],
+        itemsize=size,
+        meminfo=None,
+    )
+    return array._getvalue()
 
 
 def _item_pointer(context: Any, builder: Any, signature: Any, args: Any) -> Any:

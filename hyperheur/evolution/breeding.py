@@ -36,7 +36,7 @@ class Individual(Tree):
 def _checked_selection(select: Callable[..., Any], individuals: list[Individual], count: int) -> list[Individual]:
     try:
         chosen = list(select(list(individuals), count))
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise HyperheurError(f"the selection operator {select.__name__!r} failed: {error!r}") from error
     if len(chosen) != count or not all(isinstance(tree, Individual) for tree in chosen):
         raise HyperheurError(f"the selection operator {select.__name__!r} must return k of the individuals")

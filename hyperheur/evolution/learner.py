@@ -8,7 +8,6 @@ from statistics import fmean
 
 from hyperheur.errors import HyperheurError
 from hyperheur.evolution.breeding import Breeder, Individual
-from hyperheur.evolution.own_random import drawing_from
 from hyperheur.evolution.settings import GPSettings
 from hyperheur.evolution.snapshots import Simulators, Snapshot
 from hyperheur.heuristics.primitive_set import PrimitiveSet
@@ -16,6 +15,7 @@ from hyperheur.heuristics.program import compile_tree
 from hyperheur.heuristics.rollout import Rollout
 from hyperheur.heuristics.simulator import Simulator
 from hyperheur.heuristics.tree import Tree
+from hyperheur.own_random import drawing_from, numpy_bits
 
 
 @dataclass
@@ -66,6 +66,7 @@ class Learner:
         self.progress = Progress()
 
         self._settings, self._primitives, self._next_snapshot = settings, primitives, next_snapshot
+        self._seed = seed
         self._breeder = Breeder(settings, primitives)
         self._fitness = primitives.hook("fitness", settings.fitness)
         self._simulators = Simulators(settings.search)
@@ -78,6 +79,11 @@ class Learner:
     @property
     def is_done(self) -> bool:
         return self._settings.generations is not None and self.progress.generations >= self._settings.generations
+
+    @property
+    def pulse(self) -> int:
+        """Changes for as long as simulated steps are made. Another thread may read it."""
+        return self.progress.calls + self._simulators.calls
 
     def work_until(self, calls: float) -> list[News]:
         """Go on until `progress.calls` reaches `calls`, which the last step may pass by one lookahead."""
@@ -97,8 +103,9 @@ class Learner:
         self._simulators.clear()
 
     def _resume(self) -> None:
-        self._unfinished = self._unfinished or self._run_generation()
-        with drawing_from(self.generator):
+        if not self._unfinished:
+            self._unfinished, self._bits = self._run_generation(), numpy_bits(self._seed, self.progress.generations)
+        with drawing_from(self.generator, self._bits):
             try:
                 next(self._unfinished)
             except StopIteration:
@@ -169,7 +176,7 @@ class Learner:
     def _judge(self, rollout: Rollout) -> float:
         try:
             result = float(self._fitness(rollout))
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise HyperheurError(f"the fitness function {self._settings.fitness!r} failed: {error!r}") from error
         if not math.isfinite(result):
             raise HyperheurError(f"the fitness function {self._settings.fitness!r} gave {result}, not a finite number")

@@ -4,9 +4,9 @@ import contextlib
 import gc
 import pickle
 import queue
-import signal
+import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -21,11 +21,14 @@ from hyperheur.heuristics.primitive_set import PrimitiveSet
 from hyperheur.heuristics.set_files import load_primitive_set
 from hyperheur.heuristics.simulator import load_kernels
 from hyperheur.heuristics.tree import Tree
+from hyperheur.processes import KILLED_FROM_OUTSIDE, become_child
 
+LEARNER_KILLED = "the learner's process died"
 _QUEUE_LENGTH = 4
 _SLICE_CALLS = 2000
 _REPORT_SECONDS = 0.02
 _IDLE_SECONDS = 0.2
+_HUNG_SECONDS = 10.0  # with no simulated step and no report
 
 
 class InlineLearner:
@@ -48,16 +51,21 @@ class InlineLearner:
         self._granted += self._allowance
         return self._learner.work_until(self._granted)
 
+    def check_on(self) -> None:
+        """It works within the agent's moves, which the referee watches."""
+
     def close(self) -> None:
         self._learner.close()
 
 
 class BackgroundLearner:
-    """The controller never waits for it. If it dies, `failure` says why, and there is no more news."""
+    """The controller never waits for it. If it dies or hangs, `failure` says why, and there is no more news."""
 
     def __init__(self, settings: GPSettings, primitives: PrimitiveSet, seed: int, seeds: Sequence[Tree]) -> None:
         self.progress = Progress()
         self.failure: str | None = None
+        self._news: list[News] = []
+        self._silence, self._listened_at = 0.0, time.monotonic()
         self._snapshots = multiprocess.Queue(_QUEUE_LENGTH)
         self._snapshots.cancel_join_thread()  # Unread states must not hold up the exit.
         self._snapshots._ignore_epipe = True  # Its feeder thread reads this once, as it starts.
@@ -79,14 +87,34 @@ class BackgroundLearner:
             return []
         with contextlib.suppress(queue.Full):
             self._snapshots.put_nowait(pickle.dumps(snapshot))
-        news: list[News] = []
-        try:
-            while not self.failure and self._reports.poll():
-                self.progress, fresh, self.failure = pickle.loads(self._reports.recv_bytes())
-                news += fresh
-        except (EOFError, OSError):
-            self.failure = "the learner's process died"
+        self._listen()
+        news, self._news = self._news, []
         return news
+
+    def check_on(self) -> None:
+        """Wait for a sign of life, so that a learner that hung in a short level is noticed too."""
+        self._listen()
+        while not self.failure and not self._listen(_IDLE_SECONDS):
+            pass
+
+    def _listen(self, seconds: float = 0) -> bool:
+        """Returns whether anything was heard."""
+        has_heard = False
+        try:
+            while not self.failure and self._reports.poll(0 if has_heard else seconds):
+                self.progress, fresh, self.failure = pickle.loads(self._reports.recv_bytes())
+                self._news, has_heard = self._news + fresh, True
+        except (EOFError, OSError):
+            self._process.join(_IDLE_SECONDS)
+            code = self._process.exitcode
+            self.failure = LEARNER_KILLED if code in KILLED_FROM_OUTSIDE else f"the learner crashed (exit code {code})"
+        # A long gap means that both processes were suspended.
+        passed, self._listened_at = min(time.monotonic() - self._listened_at, 1.0), time.monotonic()
+        self._silence = 0.0 if has_heard else self._silence + passed
+        if self._silence > _HUNG_SECONDS and not self.failure:
+            self.failure = f"the learner hung: it made no simulated step for {_HUNG_SECONDS:.0f} s"
+            self._process.kill()
+        return has_heard
 
     def close(self) -> None:
         self._process.kill()
@@ -100,11 +128,15 @@ class BackgroundLearner:
 
 def _learn(task: bytes, snapshots: Any, reports: Any, parents_end: Any) -> None:
     """The learner's process. It ends when it is killed or its parent is gone."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent handles Ctrl-C.
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    become_child()
     parents_end.close()
     snapshots._writer.close()  # Otherwise half a message from a killed parent would be waited on for ever.
-    inbox, progress = _Inbox(snapshots), Progress()
+    inbox, progress, sending = _Inbox(snapshots), Progress(), threading.Lock()
+
+    def report(news: list[News], failure: str | None = None) -> None:
+        with sending:
+            reports.send_bytes(pickle.dumps((progress, news, failure)))
+
     with contextlib.suppress(OSError, EOFError):
         try:
             settings, seed, seeds = pickle.loads(task)
@@ -113,15 +145,27 @@ def _learn(task: bytes, snapshots: Any, reports: Any, parents_end: Any) -> None:
             primitives.compile_members()
             learner = Learner(settings, primitives, seed, inbox.latest, seeds, follows_game=True)
             progress, news = learner.progress, list[News]()
+            threading.Thread(target=_report_pulse, args=(learner, inbox, report), daemon=True).start()
             gc.freeze()
-            while multiprocess.parent_process().is_alive():
-                reports.send_bytes(pickle.dumps((progress, news, None)))
+            while True:
+                report(news)
                 news, report_at = [], time.monotonic() + _REPORT_SECONDS
                 while not news and time.monotonic() < report_at:
                     inbox.drain(wait=learner.is_done)
                     news = learner.work_until(progress.calls + _SLICE_CALLS)
         except HyperheurError as error:
-            reports.send_bytes(pickle.dumps((progress, [], str(error))))
+            report([], str(error))
+
+
+def _report_pulse(learner: Learner, inbox: "_Inbox", report: Callable[[list[News]], None]) -> None:
+    """Where steps are slow, one slice of work lasts longer than the controller would wait."""
+    pulse = 0
+    with contextlib.suppress(OSError):
+        while True:
+            time.sleep(_IDLE_SECONDS)
+            pulse, earlier = learner.pulse, pulse
+            if pulse != earlier or inbox.is_empty:
+                report([])
 
 
 class _Inbox:
@@ -130,6 +174,10 @@ class _Inbox:
     def __init__(self, snapshots: Any) -> None:
         self._snapshots = snapshots
         self._newest: bytes | None = None
+
+    @property
+    def is_empty(self) -> bool:
+        return self._newest is None
 
     def drain(self, wait: bool) -> None:
         with contextlib.suppress(queue.Empty):

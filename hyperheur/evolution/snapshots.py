@@ -31,5 +31,9 @@ class Simulators:
         simulator.observe(snapshot.observation, snapshot.memory)
         return simulator
 
+    @property
+    def calls(self) -> int:
+        return sum(simulator.calls for simulator in list(self._kept))
+
     def clear(self) -> None:
         self._kept.clear()

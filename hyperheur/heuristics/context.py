@@ -6,7 +6,7 @@ from hyperheur.engine.copying import world_at
 from hyperheur.engine.intrinsics import record_at
 from hyperheur.engine.jit import inlined
 from hyperheur.engine.layout import Rules, World, record
-from hyperheur.engine.record_types import record_type
+from hyperheur.engine.record_types import list_type, record_type
 from hyperheur.vgdl.limits import MAX_CELLS, MAX_TYPES
 
 MAX_DEPTH = 8
@@ -61,7 +61,10 @@ CONTEXT = record(
     exhausted="?",
     clock="i8",  # the address of a function that reads the thread's CPU time, or 0 with no deadline
     deadline="f8",
-    toil="i8",  # a rough measure of the work since the clock was last read
+    is_late="?",  # no more calls fit before the deadline
+    clock_read_at="f8",
+    longest_stretch="f8",  # of late, in seconds between two readings of the clock
+    effort="i8",  # a rough measure of the work since the last check-in
     pass_number="i8",
     instruction_count="i8",
     present=VIEW,
@@ -90,7 +93,7 @@ CONTEXT = record(
 
 Context = Annotated[Any, record_type(CONTEXT)]
 View = Annotated[Any, record_type(VIEW)]
-List = Annotated[Any, record_type(LIST)]
+List = Annotated[Any, list_type(LIST)]
 
 rules_at, _context_at = record_at(Rules), record_at(Context)
 

@@ -14,6 +14,7 @@ def distance_row(context: Context, source: int, cells: int) -> int:
     row = source if source < context.distance_rows else source % context.distance_rows
     if context.row_owners[row] != source + 1:
         context.row_owners[row] = source + 1
+        context.effort += cells
         _search(context, source, row * cells, cells)
     return int(row * cells)
 

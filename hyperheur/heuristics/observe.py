@@ -1,15 +1,19 @@
 """All that a template may ask of a state: what a GVGAI agent sees, and no more. Lengths are in cells.
 
-An Object is a visible sprite or NOBODY. Every function here takes NOBODY, and any type number, without harm.
+A sprite is the handle of a visible one, or NOBODY. Every function here takes NOBODY, as a sprite or a type.
 """
+
+import math
+from typing import Annotated
 
 from hyperheur.engine import layout
 from hyperheur.engine.copying import copy_world
 from hyperheur.engine.intrinsics import address_of, call_at, lowest_bit, read_at
 from hyperheur.engine.java_random import reseed, scramble
-from hyperheur.engine.jit import inlined, kernel
+from hyperheur.engine.jit import Guard, inlined, kernel
 from hyperheur.engine.layout import FROM_AVATAR, MAX_HANDLES, MOVABLE, PLAYING, TERRAIN, Sprite, World
 from hyperheur.engine.pool import held, is_standing, oldest, sprite_of, younger
+from hyperheur.engine.python_api import must_stop
 from hyperheur.heuristics.context import (
     ACTION_COUNT,
     MAX_LIST_LENGTH,
@@ -25,15 +29,79 @@ from hyperheur.heuristics.distances import NO_PATH, distance_row
 NOBODY = layout.NONE
 WALL = 0
 UNREACHABLE = -1.0
-_TOIL_OF_A_CALL, _TOIL_BETWEEN_READINGS = 32, 8192
+_EFFORT_OF_A_CALL, _EFFORT_BETWEEN_CHECK_INS = 32, 8192
+_GROWTH = 3.0  # how much longer the next stretch may take while sprites multiply
 
 
 @inlined
-def append(out: List, value: float) -> None:
+def is_in_play(view: View, sprite: int) -> bool:
+    """Whether a number is the handle of a visible sprite in this state."""
+    rules, world = rules_of(view), world_of(view)
+    if 0 <= sprite < world.used_slots:
+        slot = world.sprites[sprite]
+        if slot.handle != sprite or slot.doomed or not 0 <= slot.type < rules.type_count:
+            return False
+        return bool(not rules.kinds[slot.type].hidden or sprite == world.avatar)
+    piece = sprite - TERRAIN
+    is_piece = 0 <= piece < 64 * rules.standing_words and is_standing(world, piece)
+    return bool(is_piece and not rules.kinds[rules.terrain[piece].type].hidden)
+
+
+@inlined
+def require_sprite(view: View, sprite: int) -> None:
+    if sprite != NOBODY and not is_in_play(view, sprite):
+        raise ValueError("a number is used as a sprite, but it is no sprite of that state; see first_of and is_in_play")
+
+
+@inlined
+def require_numbers(values: List) -> None:
+    if not 0 <= values.count <= MAX_LIST_LENGTH:
+        raise ValueError("it changed a list's count; fill a list with append")
+
+
+@kernel
+def require_sprites(view: View, sprites: List) -> None:
+    require_numbers(sprites)
+    for sprite in sprites.items:
+        require_sprite(view, int(sprite) if sprite == math.floor(sprite) else MAX_HANDLES)
+
+
+@inlined
+def _require_type(view: View, sprite_type: int) -> None:
+    if not NOBODY <= sprite_type < rules_of(view).type_count:
+        raise ValueError("a number is used as a sprite type, but it is not from 0 to below type_count")
+
+
+@inlined
+def _require_category(view: View, category: int) -> None:
+    if not 0 <= category <= MOVABLE:
+        raise ValueError("a number is used as a category, but it is none")
+
+
+@inlined
+def _require_move(future: View, action: int) -> None:
+    if not future.is_future or not 0 <= action < ACTION_COUNT:
+        raise ValueError("advance needs a view from imagine, and the value of an Action")
+
+
+@inlined
+def _require_room(out: List, value: float) -> None:
+    if not 0 <= out.count < MAX_LIST_LENGTH:
+        raise ValueError(_FULL_LIST)
+
+
+_FULL_LIST = f"its list is over the limit of {MAX_LIST_LENGTH:,} items"
+Handle = Annotated[int, Guard(require_sprite)]
+TypeNumber = Annotated[int, Guard(_require_type)]
+CategoryNumber = Annotated[int, Guard(_require_category)]
+
+
+@inlined
+def append(out: List, value: Annotated[float, Guard(_require_room)]) -> None:
     """Add to the list that a function was given to fill."""
     if out.count < MAX_LIST_LENGTH:
-        out.items[out.count] = value
         out.count += 1
+        out.items[out.count - 1] = value
 
 
 @inlined
@@ -84,7 +152,7 @@ def avatar_facing(view: View) -> tuple[float, float]:
 
 
 @inlined
-def avatar_holds(view: View, resource: int) -> int:
+def avatar_holds(view: View, resource: TypeNumber) -> int:
     return held(rules_of(view), world_of(view), _avatar(view), resource) if _exists(view, resource) else 0
 
 
@@ -119,24 +187,24 @@ def _sprite(view: View, sprite: int) -> Sprite:
 
 
 @inlined
-def count_of(view: View, sprite_type: int) -> int:
+def count_of(view: View, sprite_type: TypeNumber) -> int:
     return int(world_of(view).groups[sprite_type].count) if _is_visible(view, sprite_type) else 0
 
 
 @inlined
-def first_of(view: View, sprite_type: int) -> int:
+def first_of(view: View, sprite_type: TypeNumber) -> int:
     """The oldest sprite of a type, or NOBODY."""
     return oldest(rules_of(view), world_of(view), sprite_type) if count_of(view, sprite_type) else NOBODY
 
 
 @inlined
-def next_of(view: View, sprite: int) -> int:
+def next_of(view: View, sprite: Handle) -> int:
     """The next younger sprite of the same type, or NOBODY."""
     return younger(rules_of(view), world_of(view), _sprite(view, sprite)) if sprite >= 0 else NOBODY
 
 
 @inlined
-def type_of(view: View, sprite: int) -> int:
+def type_of(view: View, sprite: Handle) -> int:
     return int(_sprite(view, sprite).type) if sprite >= 0 else NOBODY
 
 
@@ -163,13 +231,13 @@ def _seek(view: View, category: int, sprite_type: int, sprite: int) -> int:
 
 
 @inlined
-def first_in(view: View, category: int) -> int:
+def first_in(view: View, category: CategoryNumber) -> int:
     """The first sprite of a category, by type and then by age, or NOBODY. Walls are left out."""
     return _seek(view, category, WALL, NOBODY)
 
 
 @inlined
-def next_in(view: View, sprite: int) -> int:
+def next_in(view: View, sprite: Handle) -> int:
     """The next sprite of the same category, or NOBODY."""
     if sprite < 0:
         return NOBODY
@@ -177,7 +245,7 @@ def next_in(view: View, sprite: int) -> int:
 
 
 @kernel
-def count_in(view: View, category: int) -> int:
+def count_in(view: View, category: CategoryNumber) -> int:
     """How many sprites a category has. Walls are left out."""
     count = 0
     if category in (MOVABLE, FROM_AVATAR):
@@ -191,14 +259,14 @@ def count_in(view: View, category: int) -> int:
 
 
 @inlined
-def position_of(view: View, sprite: int) -> tuple[float, float]:
+def position_of(view: View, sprite: Handle) -> tuple[float, float]:
     """Column and row of the top-left corner; fractions between cells."""
     block = rules_of(view).block
     return _sprite(view, sprite).x / block, _sprite(view, sprite).y / block
 
 
 @inlined
-def manhattan(view: View, sprite: int, other: int) -> float:
+def manhattan(view: View, sprite: Handle, other: Handle) -> float:
     a, b = _sprite(view, sprite), _sprite(view, other)
     return float((abs(a.x - b.x) + abs(a.y - b.y)) / rules_of(view).block)
 
@@ -210,7 +278,7 @@ def _line_of(view: View, pixel: int, lines: int) -> int:
 
 
 @inlined
-def cell_of(view: View, sprite: int) -> tuple[int, int]:
+def cell_of(view: View, sprite: Handle) -> tuple[int, int]:
     """Column and row of the level's cell that is nearest to a sprite."""
     columns, rows = level_size(view)
     return _line_of(view, _sprite(view, sprite).x, columns), _line_of(view, _sprite(view, sprite).y, rows)
@@ -233,7 +301,7 @@ def _row_from(view: View, sprite: int) -> int:
 
 
 @kernel
-def path_to_cell(view: View, sprite: int, column: int, row: int) -> float:
+def path_to_cell(view: View, sprite: Handle, column: int, row: int) -> float:
     """The length of the shortest path over the level graph, or UNREACHABLE."""
     if not _is_inside(view, column, row):
         return UNREACHABLE
@@ -250,13 +318,13 @@ def _path_along(view: View, row: int, sprite: int, target: int) -> float:
 
 
 @inlined
-def path_length(view: View, sprite: int, target: int) -> float:
+def path_length(view: View, sprite: Handle, target: Handle) -> float:
     """The length of the shortest path; with no path, the Manhattan distance plus the level's width and height."""
     return _path_along(view, _row_from(view, sprite), sprite, target)
 
 
 @kernel
-def path_to_nearest(view: View, start: int, sprite_type: int) -> float:
+def path_to_nearest(view: View, start: Handle, sprite_type: TypeNumber) -> float:
     """The least `path_length` from a sprite to one of the type; 0 if there is none."""
     if not count_of(view, sprite_type):
         return 0.0
@@ -276,7 +344,7 @@ def path_to_nearest(view: View, start: int, sprite_type: int) -> float:
 
 
 @kernel
-def is_in_cell(view: View, sprite_type: int, column: int, row: int) -> bool:
+def is_in_cell(view: View, sprite_type: TypeNumber, column: int, row: int) -> bool:
     """Whether a sprite of the type has this as its nearest cell."""
     if not count_of(view, sprite_type) or not _is_inside(view, column, row):
         return False
@@ -321,7 +389,7 @@ def type_count(view: View) -> int:
 
 
 @inlined
-def is_rewarding(view: View, sprite_type: int) -> bool:
+def is_rewarding(view: View, sprite_type: TypeNumber) -> bool:
     """Whether touching or shooting this type has lately brought a win, score, health or something to hold."""
     if not _is_visible(view, sprite_type):
         return False
@@ -330,7 +398,7 @@ def is_rewarding(view: View, sprite_type: int) -> bool:
 
 
 @inlined
-def is_harmful(view: View, sprite_type: int) -> bool:
+def is_harmful(view: View, sprite_type: TypeNumber) -> bool:
     """Whether touching this type has lately cost the game or health."""
     return _is_visible(view, sprite_type) and context_of(view).lore[sprite_type].harms > 0.5
 
@@ -350,18 +418,24 @@ def spend_call(context: Context, world: World, action: int) -> None:
     else:
         context.calls += 1
         call_at(context.tick, rules_of(context.present), world, action)
-        if context.clock:
-            _mind_deadline(context, world)
+        context.effort += _EFFORT_OF_A_CALL + world.used_slots + rules_of(context.present).work.effort
+        if context.effort >= _EFFORT_BETWEEN_CHECK_INS:
+            _check_in(context)
 
 
-@inlined
-def _mind_deadline(context: Context, world: World) -> None:
-    """Calls are granted by what the last ones cost, but where sprites multiply the next can cost far more."""
-    context.toil += _TOIL_OF_A_CALL + world.used_slots + rules_of(context.present).work.effort
-    if context.toil >= _TOIL_BETWEEN_READINGS:
-        context.toil = 0
-        if read_at(context.clock) >= context.deadline:
-            context.call_limit = context.calls
+@kernel
+def _check_in(context: Context) -> None:
+    """Stop for an exception, or if the next stretch of work might pass the deadline."""
+    context.effort = 0
+    if must_stop():
+        context.call_limit = context.calls
+    elif context.clock:
+        now = read_at(context.clock)
+        stretch, context.clock_read_at = now - context.clock_read_at, now
+        expected = _GROWTH * stretch if stretch > 2 * context.longest_stretch else context.longest_stretch
+        context.longest_stretch = max(context.longest_stretch, stretch)
+        if now + expected >= context.deadline:
+            context.call_limit, context.is_late = context.calls, True
 
 
 @inlined
@@ -383,7 +457,7 @@ def imagine(view: View) -> View:
 
 
 @kernel
-def advance(future: View, action: int) -> None:
-    """Play one tick on an imagined state; it counts as a call. Any other view stays as it is."""
-    if future.is_future and world_of(future).outcome == PLAYING:
-        spend_call(context_of(future), world_of(future), action if 0 <= action < ACTION_COUNT else 0)
+def advance(future: View, action: Annotated[int, Guard(_require_move)]) -> None:
+    """Play one tick on an imagined state; it counts as a call."""
+    if world_of(future).outcome == PLAYING:
+        spend_call(context_of(future), world_of(future), action)

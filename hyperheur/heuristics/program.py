@@ -54,9 +54,9 @@ def compile_tree(tree: Tree, catalogue: Mapping[str, Member]) -> Program:
             fills = free_lists.pop()
         given = {VIEW_PARAMETER: _VIEW_REGISTER, OUTPUT_PARAMETER: FIRST_LIST_REGISTER + fills}
         child = iter(children)
-        arguments = [given[kind] if kind in given else next(child) for kind in member.parameters]
+        arguments = [given[kind] if kind in given else next(child) for kind in member.call_parameters]
         # Below a leading 1, bit n of the shape says whether argument n is a real.
-        shape = (1 << len(arguments)) + sum(is_real(kind) << place for place, kind in enumerate(member.parameters))
+        shape = (1 << len(arguments)) + sum(is_real(kind) << place for place, kind in enumerate(member.call_parameters))
         padding = [_VIEW_REGISTER] * (MAX_ARGUMENTS - len(arguments))
         instructions.append((member.entry.address, shape, register, fills, arguments + padding))
         free_lists.extend(used - FIRST_LIST_REGISTER for used in children if used < FIRST_NODE_REGISTER)

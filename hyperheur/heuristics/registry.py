@@ -3,20 +3,24 @@
 import dis
 import importlib
 import inspect
+import random
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar, get_args, get_type_hints
 
+import numpy as np
 from numba import types
 
-from hyperheur.engine.jit import Entry, kernel, refusal, signature_of
+from hyperheur.engine.jit import Entry, kernel, machine_type, refusal, signature_of
 from hyperheur.errors import HyperheurError
 from hyperheur.heuristics.compile_errors import explain_compile_error
 from hyperheur.heuristics.context import MAX_ARGUMENTS, View
-from hyperheur.heuristics.gp_types import BOOL, LIST_TYPES, MEASURE, NUMBER, OBJECT, OUTPUT, WEIGHT, GPType
-from hyperheur.user_code import run_file
+from hyperheur.heuristics.gp_types import BOOL, LIST_TYPES, MEASURE, NUMBER, OBJECT, OBJECTS, OUTPUT, WEIGHT, GPType
+from hyperheur.heuristics.observe import require_numbers, require_sprite, require_sprites
+from hyperheur.heuristics.user_entry import user_entry
+from hyperheur.user_code import imports, run_file
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -49,14 +53,24 @@ class Member:
         return f"{self.name}({shown}) -> {self.result}"
 
     @cached_property
+    def call_parameters(self) -> tuple[Any, ...]:
+        """A user's operator that gives sprites also gets the view, in which they are checked."""
+        needs_view = self.role == "operator" and self.result in (OBJECT, OBJECTS)
+        return (VIEW_PARAMETER,) * needs_view + self.parameters
+
+    @cached_property
     def entry(self) -> Entry:
         """Programs pass every argument as a whole number or a real, and take any result as a real."""
         if self.function is None:
             raise HyperheurError(f"{self.name!r} is a user's {self.role}; name the set that holds it with --primitives")
-        declared = signature_of(self.function)
-        result = types.void if self.result in LIST_TYPES else types.float64
-        signature = result(*(types.int64 if a == types.boolean else a for a in declared.args))
-        entry = Entry(self.function, signature, is_users=self.name not in built_in_declarations())
+        arguments = [types.int64 if each == types.boolean else each for each in signature_of(self.function).args]
+        arguments[:0] = [machine_type(View)] * (len(self.call_parameters) - len(self.parameters))
+        signature = (types.void if self.result in LIST_TYPES else types.float64)(*arguments)
+        if _is_built_in(self.function):
+            entry = Entry(self.function, signature)
+        else:
+            imports.enter(Path(self.function.__code__.co_filename).parent)
+            entry = user_entry(self.function, signature, *self._result_check)
         try:
             entry.load()
         except HyperheurError:
@@ -64,6 +78,14 @@ class Member:
         except Exception as error:  # Numba lets all kinds through, KeyError among them.
             raise explain_compile_error(self.function, error) from None
         return entry
+
+    @property
+    def _result_check(self) -> tuple[Callable[..., None] | None, tuple[int, ...]]:
+        """The built-in members trust what they are given."""
+        if self.result in LIST_TYPES:
+            out = self.call_parameters.index(OUTPUT_PARAMETER)
+            return (require_sprites, (0, out)) if self.result is OBJECTS else (require_numbers, (out,))
+        return (require_sprite, (0, -1)) if self.result is OBJECT else (None, ())
 
 
 @dataclass(frozen=True)
@@ -104,12 +126,28 @@ def checked_kernel(function: _Function) -> _Function:
     """Let templates and operators call this helper. Its parameters and result need annotations."""
     signature_of(function)
     instructions = list(dis.get_instructions(function))
-    # An exception cannot leave compiled code: it would be printed at every call, and the value would be 0.
-    if any(instruction.opname == "RAISE_VARARGS" for instruction in instructions):
-        raise refusal(function, "cannot raise or assert; return a defined value for every state")
     if any((i.opname, i.argval) == ("LOAD_GLOBAL", function.__name__) for i in instructions):
         raise refusal(function, "cannot call itself; use a loop")
-    return kernel(function)
+    if _draws_at_random(function):
+        raise refusal(function, "cannot draw random numbers, which no seed would repeat; use imagine for chance")
+    return kernel(function, inline=not _is_built_in(function), is_users=not _is_built_in(function))
+
+
+def _draws_at_random(function: Callable[..., Any]) -> bool:
+    used = [function.__globals__.get(name) for name in function.__code__.co_names]
+    owners = [getattr(value, "__self__", None) for value in used]
+    is_imported = any(isinstance(owner, random.Random | np.random.RandomState) for owner in owners)
+    is_reached = any(value is np for value in used) and "random" in function.__code__.co_names
+    return is_imported or is_reached or any(value is random or value is np.random for value in used)
+
+
+def _is_built_in(function: Callable[..., Any]) -> bool:
+    return Path(function.__code__.co_filename).parent in _built_in_folders()
+
+
+@cache
+def _built_in_folders() -> list[Path]:
+    return [package_folder(package).resolve() for package in _PACKAGES]
 
 
 def _declare(function: _Function, role: str) -> _Function:
@@ -124,8 +162,6 @@ def _declare(function: _Function, role: str) -> _Function:
         raise refuse(
             "needs `view: View` first, and only there" if role == "template" else "takes a View: use @template"
         )
-    if len(parameters) > MAX_ARGUMENTS:
-        raise refuse(f"has more than the limit of {MAX_ARGUMENTS} parameters")
 
     outputs = [
         _gp_type(hints[name]) for name, kind in zip(declared, parameters, strict=True) if kind == OUTPUT_PARAMETER
@@ -140,7 +176,10 @@ def _declare(function: _Function, role: str) -> _Function:
     elif result is NUMBER and (role == "template" or any(kind in LIST_TYPES for kind in parameters)):
         result = MEASURE
     summary = " ".join((inspect.getdoc(function) or "").split())
-    setattr(function, _MARK, Member(function.__name__, role, summary, tuple(declared), parameters, result, function))
+    member = Member(function.__name__, role, summary, tuple(declared), parameters, result, function)
+    if len(member.call_parameters) > MAX_ARGUMENTS:
+        raise refuse(f"has more than the limit of {MAX_ARGUMENTS} parameters; giving sprites takes one")
+    setattr(function, _MARK, member)
     return checked_kernel(function)
 
 
@@ -163,7 +202,7 @@ def is_real(kind: Any) -> bool:
 
 def load_plugin(path: Path) -> list[Member | Hook]:
     """Run a Python file, and return what it declares."""
-    module = run_file(path)
+    module = run_file(path, has_neighbours=path.parent not in _built_in_folders())
     own = [
         value for value in vars(module).values() if inspect.isfunction(value) and value.__module__ == module.__name__
     ]
@@ -176,7 +215,7 @@ def package_folder(package: str) -> Path:
 
 @cache
 def built_in_declarations() -> dict[str, Member | Hook]:
-    paths = [path for package in _PACKAGES for path in sorted(package_folder(package).glob("[!_]*.py"))]
+    paths = [path for folder in _built_in_folders() for path in sorted(folder.glob("[!_]*.py"))]
     return {declared.name: declared for path in paths for declared in load_plugin(path)}
 
 

@@ -94,6 +94,8 @@ def play_on(context: Context, look_ahead: int, pause_at: int) -> int:
         # Every tree in a round meets the same luck at the same step.
         reseed(world, scramble(trial.seed + trial.steps + 1))
         spend_call(context, world, _best_action(context))
+        if context.exhausted:
+            return 0
         trial.early_score += (world.score - score) * (1 - trial.steps / trial.horizon)
         trial.changes += inventory_key(rules, world) != inventory
         trial.steps += 1
@@ -108,7 +110,7 @@ def play_on(context: Context, look_ahead: int, pause_at: int) -> int:
         elif context.calls >= pause_at:
             return 0
     while trial.coasted < trial.coast and world.outcome == PLAYING:
-        if context.calls >= pause_at:
+        if context.calls >= pause_at or context.exhausted:
             return 0
         spend_call(context, world, NIL)
         trial.coasted += 1

@@ -14,6 +14,7 @@ from hyperheur.heuristics.primitive_set import PrimitiveSet
 from hyperheur.heuristics.registry import Hook, Member, built_in_declarations, load_plugin, package_folder
 from hyperheur.heuristics.tree import LARGEST_VALUE
 from hyperheur.settings import Settings, read_toml
+from hyperheur.user_code import with_neighbours
 
 _DEFAULT_RANGES = {"weight": (0.1, 10.0), "radius": (1, 6), "steps": (1, 5), "rank": (1, 3)}
 _MAX_LINEAGE = 32
@@ -67,7 +68,7 @@ def _read(path: Path, heirs: tuple[Path, ...]) -> _Draft:
     draft = _read(_find(written.extends, path.parent), (*heirs, path)) if written.extends else _Draft()
     draft.summary = written.help
     if path not in shipped_sets().values():
-        draft.files += [path, *((path.parent / plugin).resolve() for plugin in written.plugins)]
+        draft.files.append(path)
 
     def require(names: Iterable[str], valid: list[str], what: str) -> None:
         for name in names:
@@ -80,6 +81,7 @@ def _read(path: Path, heirs: tuple[Path, ...]) -> _Draft:
                 raise HyperheurError(f"{path.parent / plugin}: the name {declared.name!r} is taken; choose another")
             if isinstance(declared, Member):
                 draft.odds.setdefault(declared.name, 1.0)
+        draft.files += with_neighbours(path.parent / plugin)
     known = [name for name, declared in draft.catalogue.items() if isinstance(declared, Member)]
     require(written.members, known, "a template or an operator")
     draft.odds |= {name: 1.0 for name in written.members if name not in draft.odds}

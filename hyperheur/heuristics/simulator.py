@@ -26,6 +26,7 @@ from hyperheur.vgdl.actions import Action
 # A built-in runs no bytecode, so Ctrl-C cannot be raised, and lost, inside a kernel.
 _THREAD_TIME = ctypes.CFUNCTYPE(ctypes.c_double)(thread_seconds)
 _CLOCK = ctypes.cast(_THREAD_TIME, ctypes.c_void_p).value
+_STRETCH_KEPT = 0.9  # from move to move, so that one slow step is forgotten
 _CELLS_REDRAWN = 64  # of the level graph in one tick, so that a sweeping change cannot make a move late
 
 
@@ -99,7 +100,6 @@ class Simulator:
 
     def observe(self, observation: Observation, memory: Memory | None = None) -> None:
         """Make this the state to think from. It adds to the memory, unless the memory comes with it."""
-        self._context["clock"] = 0
         _observe.call(self.address, observation._state.packed)
         if memory:
             self._visits[:], self._lore[:] = memory.visits, np.frombuffer(memory.lore, np.uint8)
@@ -120,11 +120,15 @@ class Simulator:
 
     def allow(self, calls: int) -> None:
         """Let the kernels make this many more calls."""
-        self._context["call_limit"], self._context["exhausted"] = self.calls + calls, False
+        context = self._context
+        context["call_limit"], context["exhausted"] = self.calls + (0 if context["is_late"] else calls), False
 
     def stop_within(self, seconds: float) -> None:
-        """Until the next observation, kernels run out of calls once the thread has used this much more CPU time."""
-        self._context["clock"], self._context["deadline"] = _CLOCK, thread_seconds() + seconds
+        """Kernels run out of calls before the thread has used this much more CPU time."""
+        context, now = self._context, thread_seconds()
+        context["clock"], context["deadline"], context["clock_read_at"] = _CLOCK, now + seconds, now
+        context["is_late"], context["effort"] = False, 0
+        context["longest_stretch"] *= _STRETCH_KEPT
 
     def value(self) -> float:
         """The loaded tree's value of the observed state."""

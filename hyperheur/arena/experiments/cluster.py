@@ -18,6 +18,7 @@ from hyperheur.arena.experiments.shipping import portable
 from hyperheur.arena.fingerprints import code_versions
 from hyperheur.arena.workers import Failed, Finished
 from hyperheur.errors import HyperheurError
+from hyperheur.watchdog import STUCK_EXIT_CODE
 
 try:
     import distributed
@@ -142,7 +143,7 @@ class _Dispatcher:
                 cause = f"{type(error).__name__}: {error}"
                 raise HyperheurError(f"the cluster cannot play a game ({cause}). {_SAME_EVERYWHERE}") from None
             if kind == "failed":
-                yield from self._try_again(future, content)
+                yield from self._try_again(future, *content)
                 continue
             attempt = self._running.pop(future)
             if kind == "other versions":
@@ -158,10 +159,12 @@ class _Dispatcher:
         for future in [future for future, attempt in self._running.items() if attempt.worker not in self.threads]:
             yield from self._try_again(future)
 
-    def _try_again(self, future: Any, cause: str = "its worker left the cluster") -> Iterator[End]:
+    def _try_again(
+        self, future: Any, cause: str = "its worker left the cluster", code: int | None = None
+    ) -> Iterator[End]:
         attempt = self._running.pop(future)
         future.release()
-        if attempt.number < _ATTEMPTS:
+        if attempt.number < _ATTEMPTS and code != STUCK_EXIT_CODE:
             self._waiting.append(_Attempt(attempt.job, attempt.number + 1))
         else:
-            yield Failed(attempt.job, f"{cause} (attempt {attempt.number})")
+            yield Failed(attempt.job, f"{cause} (attempt {attempt.number})", exit_code=code)

@@ -38,7 +38,11 @@ class _Player:
     def obey(self, order: Order) -> Answer:
         self._next = order
         end: Any = next(self._ends)
-        return ("failed", end.cause.removesuffix(" (attempt 1)")) if isinstance(end, Failed) else end.result
+        return (
+            ("failed", (end.cause.removesuffix(" (attempt 1)"), end.exit_code))
+            if isinstance(end, Failed)
+            else end.result
+        )
 
     def close(self) -> None:
         self._ends.close()

@@ -5,7 +5,7 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, redirect_stdout
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from pathlib import Path
 
@@ -17,12 +17,16 @@ from hyperheur.arena.experiments.plan_agents import Recipe
 from hyperheur.arena.experiments.plan_games import Stage
 from hyperheur.arena.experiments.results import Key, Result
 from hyperheur.arena.recorder import describe_types
+from hyperheur.arena.referee import DISQUALIFIED_SCORE
 from hyperheur.arena.reuse import rebind
-from hyperheur.arena.workers import Report
+from hyperheur.arena.workers import Failed, Report
 from hyperheur.engine.game import Game
-from hyperheur.errors import HyperheurError
+from hyperheur.errors import HyperheurError, OutsideFault
 from hyperheur.evolution.learner import Generation
+from hyperheur.evolution.online import LEARNER_KILLED
 from hyperheur.heuristics.tree import Tree
+from hyperheur.processes import KILLED_FROM_OUTSIDE
+from hyperheur.watchdog import STUCK_EXIT_CODE
 
 _JAVA_SEEDS = 2**31
 _LONGEST_CAUSE = 1000
@@ -48,9 +52,22 @@ class Job:
         """The same for every agent, so that their results are paired."""
         return derived_seed(self.plan_seed, f"{stage.game} {stage.level} {self.run}") % _JAVA_SEEDS
 
-    def error(self, stage: Stage, cause: str) -> Result:
+    def error(self, stage: Stage, cause: str, agents_fault: bool) -> Result:
         printable = cause[:_LONGEST_CAUSE].encode(errors="replace").decode()
-        return Result(self.agent, stage.game, stage.level, self.run, self.seed(stage), "error", 0.0, 0, error=printable)
+        score = DISQUALIFIED_SCORE if agents_fault else 0.0
+        return replace(self._unplayed(stage), outcome="error", score=score, error=printable, agents_fault=agents_fault)
+
+    def results_of(self, failure: Failed["Job"]) -> list[Result]:
+        """When its worker died, or could not begin it."""
+        if failure.exit_code == STUCK_EXIT_CODE and self.budget.is_real_time and len(self.stages) == 1:
+            return [self._unplayed(self.stages[0])]
+        agents_fault = failure.exit_code not in (None, *KILLED_FROM_OUTSIDE)
+        return [self.error(stage, failure.cause, agents_fault) for stage in self.stages]
+
+    def _unplayed(self, stage: Stage) -> Result:
+        return Result(
+            self.agent, stage.game, stage.level, self.run, self.seed(stage), "disqualified", DISQUALIFIED_SCORE, 0
+        )
 
 
 def jobs_of(plan: Plan) -> Iterator[Job]:
@@ -72,7 +89,7 @@ def jobs_of(plan: Plan) -> Iterator[Job]:
 
 def play_job(job: Job, report: Report) -> list[Result]:
     """A result for each stage, even for one that crashes."""
-    results, population = [], _Population()
+    results, population, spec = [], _Population(), job.recipe.resolve()
     with redirect_stdout(sys.stderr):  # A user's agent may print, and standard output is kept for results.
         for _, levels in itertools.groupby(job.stages, attrgetter("game")):
             with ExitStack() as cleanup:
@@ -80,12 +97,12 @@ def play_job(job: Job, report: Report) -> list[Result]:
                 for stage in levels:
                     try:
                         if agent is None:
-                            agent = job.recipe.resolve().make(job.budget, job.seed(stage), population.for_game(stage))
-                            cleanup.callback(agent.close)
+                            agent = spec.make(job.budget, job.seed(stage), population.for_game(stage))
+                            cleanup.callback(_close, agent)
                             agent.prepare()
                         results.append(_play(job, stage, agent, population))
                     except (Exception, SystemExit) as error:
-                        results.append(job.error(stage, _explain(error)))
+                        results.append(job.error(stage, _explain(error), not isinstance(error, OutsideFault)))
                         cleanup.close()
                         agent = None
     return results
@@ -112,8 +129,17 @@ def _play(job: Job, stage: Stage, agent: Agent, population: _Population) -> Resu
                     population.trees, population.game = list(news.population), game
     episode = scorecard.episode(game=stage.game, level=stage.level, agent=job.agent)
     if episode.learner_failure:
-        raise HyperheurError(f"its learner failed: {episode.learner_failure}")
+        kind = OutsideFault if episode.learner_failure == LEARNER_KILLED else HyperheurError
+        raise kind(f"its learner failed: {episode.learner_failure}")
     return Result(**episode.model_dump(include=set(Result.__slots__) - {"run"}), run=job.run)
+
+
+def _close(agent: Agent) -> None:
+    """Its games are over, and their results stand."""
+    try:
+        agent.close()
+    except HyperheurError as error:
+        print(f"warning: {error}")
 
 
 def _explain(error: BaseException) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from hyperheur.arena.arguments import warn_of_mistakes
 from hyperheur.arena.experiments.results import GameEntry
 from hyperheur.arena.fingerprints import digest
 from hyperheur.engine.game import Game
@@ -121,7 +122,7 @@ def _read_game(path: Path, sets: list[str], levels: Sequence[int | str] | None, 
         beside_plan = isinstance(label, str) and (folder / label).is_file()
         level_path = folder / str(label) if beside_plan else find_level(path, label)
         stages.append(Stage(path.stem, label, (rules, read_source(level_path))))
-        stages[-1].load()
+        warn_of_mistakes([stages[-1].load()])
     fingerprints = {level_part(stage.level): digest(stage.sources[1].text) for stage in stages}
     entry = GameEntry(
         name=path.stem, sets=sets, levels=labels, fingerprints={"the rules": digest(rules.text), **fingerprints}

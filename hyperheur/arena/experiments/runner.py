@@ -79,10 +79,7 @@ def fill_folder(
         keys = {result.key for result in done}
         with closing(play(lambda: (job for job in jobs_of(checked) if job.keys[0] not in keys), watcher.noted)) as ends:
             for end in ends:
-                job = end.task
-                results = (
-                    [job.error(stage, end.cause) for stage in job.stages] if isinstance(end, Failed) else end.result
-                )
+                results = end.task.results_of(end) if isinstance(end, Failed) else end.result
                 store(folder, results)
                 for result in results:
                     watcher.game_ended(result)

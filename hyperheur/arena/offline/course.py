@@ -12,6 +12,7 @@ from hyperheur.agents.budget import Budget
 from hyperheur.agents.catalogue import agent_settings
 from hyperheur.agents.controller import lookahead_method
 from hyperheur.agents.searching import GPAgent
+from hyperheur.arena.arguments import warn_of_mistakes
 from hyperheur.arena.offline.records import Course, Level, Walk
 from hyperheur.arena.referee import Referee
 from hyperheur.arena.run import GAME_FILE, RUN_FILE, level_file, load_run
@@ -60,6 +61,7 @@ def plan_course(
         ]
         if not walks:
             raise HyperheurError(f"{run.folder}: the run has no move to learn from")
+        warn_of_mistakes(map(run.game, range(len(walks))))
         path = _original(name, rules, games)
         if not path and any(isinstance(level_label(level), int) for level in test_levels):
             raise HyperheurError(f"the run's {name!r} is not found as it was played; pass --games, or level files")
@@ -130,6 +132,7 @@ def _read_levels(path: Path, rules: str, labels: Levels) -> list[Level]:
     for label in dict.fromkeys(map(level_label, labels)):
         file = find_level(path, label)
         game = Game(Source(str(path), rules), Source(str(file), read_text(file)))  # A fault is refused before any work.
+        warn_of_mistakes([game])
         levels.append(Level(label=label, text=game.sources[1].text))
     return levels
 

@@ -23,7 +23,6 @@ from hyperheur.engine.game import Game
 from hyperheur.errors import HyperheurError
 from hyperheur.evolution.breeding import Individual
 from hyperheur.evolution.learner import Generation, Learner
-from hyperheur.evolution.own_random import drawing_from
 from hyperheur.evolution.settings import GPSettings
 from hyperheur.evolution.snapshots import Simulators, Snapshot
 from hyperheur.heuristics.observation import UNLIMITED, Meter, Observation
@@ -33,6 +32,7 @@ from hyperheur.heuristics.set_files import load_primitive_set
 from hyperheur.heuristics.simulator import Search, Simulator
 from hyperheur.heuristics.text import format_tree, parse_tree
 from hyperheur.heuristics.tree import Tree
+from hyperheur.own_random import seeded
 from hyperheur.vgdl.actions import Action
 
 _STATES_PER_WALK = 100
@@ -163,7 +163,7 @@ class _Run:
             seed = derived_seed(self._task.study.seed, f"panel {place}") >> 8
             simulator.begin_rollout(seed, self._settings.horizon, self._settings.coast)
             rollouts.append(simulator.continue_rollout(UNLIMITED // 2))
-        with drawing_from(random.Random(0)):  # A user's fitness function may draw.
+        with seeded(0):  # A user's fitness function may draw.
             return fmean(map(self._primitives.hook("fitness", self._settings.fitness), rollouts))
 
     def checkpoint(self) -> Checkpoint:
