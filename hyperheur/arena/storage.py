@@ -13,7 +13,7 @@ import pydantic
 
 from hyperheur.arena.records import FORMAT, Record
 from hyperheur.errors import HyperheurError
-from hyperheur.files import read_text
+from hyperheur.files import decode, read_text
 from hyperheur.settings import main_fault
 
 _Record = TypeVar("_Record", bound=Record)
@@ -100,8 +100,9 @@ def is_torn(path: Path) -> bool:
 
 
 def read_stored(path: Path) -> str:
+    """A file that grows during a run, so that a crash may have torn its last character."""
     with reporting_faults(path, "read"):
-        return path.read_text(encoding="utf-8-sig", errors="replace")
+        return decode(path.read_bytes(), path, may_be_cut=True)
 
 
 def read_record(path: Path, kind: type[_Record]) -> _Record:
