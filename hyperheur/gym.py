@@ -1,13 +1,15 @@
 """Any VGDL game as a Gymnasium environment. Importing this module registers `hyperheur/VGDL-v0`."""
 
+from functools import lru_cache
+from os import PathLike
 from typing import Any
 
 import numpy as np
 
-from hyperheur.engine.game import State, load_game
+from hyperheur.engine.game import Game, State, load_game
 from hyperheur.errors import HyperheurError
 from hyperheur.vgdl.actions import Action
-from hyperheur.vgdl.library import Location
+from hyperheur.vgdl.library import Location, find_game, find_level, read_source
 from hyperheur.views.board import Board
 from hyperheur.views.pictures import Painter
 
@@ -19,6 +21,7 @@ except ImportError as error:
 Grid = np.ndarray[Any, np.dtype[np.uint8]]
 
 _SEED_BOUND = 2**31
+_load = lru_cache(maxsize=8)(Game)  # A curriculum changes level at every episode.
 
 
 class VGDLEnv(gymnasium.Env[Grid, np.int64]):
@@ -38,30 +41,32 @@ class VGDLEnv(gymnasium.Env[Grid, np.int64]):
     ) -> None:
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise HyperheurError(f"render_mode must be rgb_array, ansi or None, not {render_mode!r}")
-        self.game, self.render_mode = load_game(game, level, games=games), render_mode
-        self._state = self.game.start()
+        self.render_mode = render_mode
+        self._path = find_game(game, games).absolute()
+        self._use(load_game(game, level, games=games))
         self._visible = np.array([not kind.values["hidden"] for kind in self.game.description.types], np.uint8)
-        self._painter, self._board = Painter(self.game), Board(self.game)
-
-        # An avatar can turn into one with other actions, so the space holds those of every type that it can become.
-        reachable = {self._state.avatar.type, *self.game.description.products()}
-        classes = [self.game.description.types[number].sprite_class for number in reachable]
-        self.actions = tuple(sorted({Action.NIL}.union(*(each.actions or () for each in classes if each))))
+        self.actions, self._shape = _actions_of(self.game), _shape_of(self.game)
         self.action_space = gymnasium.spaces.Discrete(len(self.actions))
-        self._shape = (self.game.rows, self.game.columns, len(self.game.type_names))
         self.observation_space = gymnasium.spaces.Box(0, 1, self._shape, np.uint8)
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Grid, dict[str, Any]]:
+        """The one option, `level`, changes the level for this episode and those after it."""
+        if unknown := [name for name in options or () if name != "level"]:
+            raise HyperheurError(f"reset has no option {unknown[0]!r}; its only option is 'level'")
+        if options:
+            self._use(self._other_level(options["level"]))
         super().reset(seed=seed)
         return self.restore_state(self.game.start(int(self.np_random.integers(_SEED_BOUND)) if seed is None else seed))
 
     def step(self, action: np.int64 | int) -> tuple[Grid, float, bool, bool, dict[str, Any]]:
-        """A game's time limit is one of its rules, so an episode terminates and is never truncated."""
+        """The game's own endings, its Timeout among them, terminate an episode. GVGAI's cap on ticks truncates it."""
         if not 0 <= action < len(self.actions):
             raise ValueError(f"an action must be from 0 to {len(self.actions) - 1}, not {action!r}")
         before = self._state.score
         self._state.advance(self.actions[action])
-        return self._grid(), self._state.score - before, self._state.outcome is not None, False, self._info()
+        truncated = self._state.capped
+        terminated = self._state.outcome is not None and not truncated
+        return self._grid(), self._state.score - before, terminated, truncated, self._info()
 
     def save_state(self) -> State:
         """The state, its generator included. It can be pickled."""
@@ -79,6 +84,23 @@ class VGDLEnv(gymnasium.Env[Grid, np.int64]):
             return np.array(self._painter.paint(self._state))
         return self._board.picture(self._state).plain + "\n" if self.render_mode == "ansi" else None
 
+    def _use(self, game: Game) -> None:
+        self.game, self._state = game, game.start()
+        self._painter, self._board = Painter(game), Board(game)
+
+    def _other_level(self, level: object) -> Game:
+        """The game on another level, which must fit the spaces: they are fixed for the environment's life."""
+        if isinstance(level, bool) or not isinstance(level, int | np.integer | str | PathLike):
+            raise HyperheurError(f"level must be a number or a file, not {level!r}")
+        path = find_level(self._path, int(level) if isinstance(level, np.integer) else level)
+        game = _load(self.game.sources[0], read_source(path))
+        advice = "Make another environment for it."
+        if (shape := _shape_of(game)) != self._shape:
+            raise HyperheurError(f"level {level} has the shape {shape}, not this environment's {self._shape}. {advice}")
+        if not set(_actions_of(game)) <= set(self.actions):
+            raise HyperheurError(f"level {level} has an avatar with actions that this environment lacks. {advice}")
+        return game
+
     def _grid(self) -> Grid:
         sprites, block = np.asarray(self._state.sprites()), self.game.block_size
         rows, columns = (sprites["y"] + block // 2) // block, (sprites["x"] + block // 2) // block
@@ -89,6 +111,17 @@ class VGDLEnv(gymnasium.Env[Grid, np.int64]):
 
     def _info(self) -> dict[str, Any]:
         return {"tick": self._state.tick, "score": self._state.score, "outcome": self._state.outcome or "playing"}
+
+
+def _shape_of(game: Game) -> tuple[int, int, int]:
+    return game.rows, game.columns, len(game.type_names)
+
+
+def _actions_of(game: Game) -> tuple[Action, ...]:
+    """An avatar can turn into one with other actions, so these are of every type that it can become."""
+    reachable = {game.start().avatar.type, *game.description.products()}
+    classes = [game.description.types[number].sprite_class for number in reachable]
+    return tuple(sorted({Action.NIL}.union(*(each.actions or () for each in classes if each))))
 
 
 gymnasium.register("hyperheur/VGDL-v0", entry_point="hyperheur.gym:VGDLEnv")

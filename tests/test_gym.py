@@ -4,7 +4,7 @@ import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
-from support import TESTS, write_game
+from support import MAZE, TESTS, write_game
 from traces import read_episodes
 
 from hyperheur import Action, HyperheurError
@@ -49,3 +49,39 @@ def test_a_saved_state_goes_on_identically_in_another_environment():
     assert np.array_equal([other.step(2)[0] for _ in range(20)], expected)
     with pytest.raises(HyperheurError, match="another game"):
         VGDLEnv("vault").restore_state(pickle.loads(saved))
+
+
+@pytest.mark.parametrize(
+    ("timeout", "ending"),
+    [
+        ("limit=2001 win=True", (False, True, "loss")),
+        ("limit=2000 win=False", (True, False, "loss")),
+        ("limit=2000 win=True", (True, False, "win")),
+    ],
+)
+def test_only_the_cap_on_ticks_truncates(timeout, ending, tmp_path):
+    env = VGDLEnv(write_game(tmp_path, "A.g", MAZE.replace("limit=150 win=False", timeout)))
+    env.reset()
+    nil = env.actions.index(Action.NIL)
+    assert not any(any(env.step(nil)[2:4]) for _ in range(2000))
+    *_, terminated, truncated, info = env.step(nil)
+    assert (terminated, truncated, info["outcome"]) == ending
+
+
+def test_reset_changes_to_a_level_of_the_same_shape(tmp_path):
+    env = VGDLEnv(write_game(tmp_path, "A.g"), render_mode="ansi")
+    (tmp_path / "maze_lvl1.txt").write_text("g.A")
+    (tmp_path / "maze_lvl2.txt").write_text("A..g")
+    first, _ = env.reset(options={})
+    second, _ = env.reset(options={"level": np.int64(1)})
+    assert np.array_equal(second, first[:, ::-1])
+    assert env.render().rstrip().endswith("@@")
+    for options, cause in [
+        ({"level": 2}, "shape"),
+        ({"level": 3}, "no level 3"),
+        ({"level": 1.5}, "a number or a file"),
+        ({"level": 0, "speed": 2}, "no option 'speed'"),
+    ]:
+        with pytest.raises(HyperheurError, match=cause):
+            env.reset(options=options)
+    assert np.array_equal(env.reset()[0], second)

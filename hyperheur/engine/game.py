@@ -22,7 +22,7 @@ from hyperheur.engine.entries import (
 )
 from hyperheur.engine.jit import Block, Entry
 from hyperheur.engine.tables import TableBuilder
-from hyperheur.engine.tick import tick
+from hyperheur.engine.tick import ended_by_rule, tick
 from hyperheur.errors import HyperheurError, OutsideFault
 from hyperheur.vgdl.actions import Action
 from hyperheur.vgdl.game import parse_game
@@ -183,6 +183,15 @@ class State:
     @property
     def outcome(self) -> Outcome | None:
         return OUTCOMES[cast(int, _OUTCOME.unpack_from(self.packed)[0])]
+
+    @property
+    def capped(self) -> bool:
+        """Whether it was lost to GVGAI's cap on ticks, with none of the game's own terminations holding."""
+        if self.tick <= layout.LAST_TICK:
+            return False
+        game = self.game
+        with game._lock:
+            return not ended_by_rule.call(game.rules.address, game._world.address, self.packed)
 
     @property
     def last_action(self) -> Action:

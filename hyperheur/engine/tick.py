@@ -3,6 +3,7 @@
 from hyperheur.engine.behaviours.avatars import NIL, USE
 from hyperheur.engine.binding import termination_holds, update_avatar, update_group
 from hyperheur.engine.collisions import run_edges, run_pairs, run_timers
+from hyperheur.engine.copying import unpack_world
 from hyperheur.engine.grid import build_grid
 from hyperheur.engine.jit import Entry, inlined
 from hyperheur.engine.layout import LAST_TICK, LOSS, NONE, PLAYING, WIN, Rules, World
@@ -57,10 +58,26 @@ def _update_npcs(rules: Rules, world: World) -> None:
 
 @inlined
 def _judge(rules: Rules, world: World) -> None:
+    counters_stopped = world.counters_stopped
+    world.outcome = _own_ending(rules, world)
+    if world.tick >= LAST_TICK:
+        world.counters_stopped = counters_stopped  # `ended_by_rule` must start from the same switch.
+        if world.outcome == PLAYING:
+            world.outcome = LOSS
+
+
+@inlined
+def _own_ending(rules: Rules, world: World) -> int:
     for number in range(rules.termination_count):
         rule = rules.terminations[number]
         if termination_holds(rule.code, rules, world, rule):
-            world.outcome = WIN if (world.score != 0 if rule.count_score else rule.win) else LOSS
-            return
-    if world.tick >= LAST_TICK:
-        world.outcome = LOSS
+            return WIN if (world.score != 0 if rule.count_score else rule.win) else LOSS
+    return PLAYING
+
+
+@Entry
+def ended_by_rule(rules: Rules, world: World, source: World) -> int:
+    """Whether one of its own terminations held for a packed game that has played the last tick."""
+    unpack_world(rules, world, source)
+    world.tick = LAST_TICK
+    return int(_own_ending(rules, world) != PLAYING)
