@@ -10,9 +10,10 @@ from hyperheur.vgdl.library import BUILT_IN
 
 OWN = [(path, BUILT_IN) for path in sorted(TESTS.glob("traces/builtin/*.jsonl"))]
 OWN += [(path, TESTS / "games") for path in sorted(TESTS.glob("traces/conformance/*.jsonl"))]
+OWN += [(path, path.parent) for path in sorted(TESTS.glob("cases/*/java.jsonl"))]
 
 
-@pytest.mark.parametrize(("path", "games"), OWN, ids=[path.stem for path, _ in OWN])
+@pytest.mark.parametrize(("path", "games"), OWN, ids=[f"{path.parent.name}/{path.stem}" for path, _ in OWN])
 def test_own_games_play_as_in_java(path, games):
     for episode in read_episodes(path):
         assert_plays_as_recorded(episode, games)

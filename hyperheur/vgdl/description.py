@@ -11,6 +11,8 @@ from hyperheur.vgdl.source import Line
 
 WALL, AVATAR = 0, 1
 
+LevelMapping = dict[str, tuple[list[str], Line | None]]  # the names that a character places, and the line that says so
+
 
 @dataclass(frozen=True)
 class SpriteType:
@@ -46,7 +48,7 @@ class GameDescription:
     edges: list[tuple[int, Rule]] = field(default_factory=list)
     timed: list[tuple[int, Rule]] = field(default_factory=list)
     terminations: list[Rule] = field(default_factory=list)
-    mapping: dict[str, tuple[list[str], Line | None]] = field(default_factory=dict)
+    mapping: LevelMapping = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
     @property

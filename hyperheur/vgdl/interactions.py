@@ -1,13 +1,13 @@
 """The InteractionSet and TerminationSet sections: lines turned into rules, in the order in which they run."""
 
 from collections import defaultdict
-from collections.abc import Mapping
 
 from hyperheur.vgdl.description import GameDescription, Rule
 from hyperheur.vgdl.effects import EFFECTS, TERMINATIONS, TIMER_KEYS, Declaration, Trait
-from hyperheur.vgdl.keys import Key, Setting, read_values, require_keys, split_settings, unknown_key_warning
+from hyperheur.vgdl.keys import Setting, read_values, require_keys, split_settings
 from hyperheur.vgdl.limits import MAX_INTERACTIONS, MAX_REMEMBERING_RULES, MAX_RULES, MAX_TERMINATIONS
-from hyperheur.vgdl.source import Line
+from hyperheur.vgdl.source import Line, VGDLError
+from hyperheur.vgdl.unknown_keys import check_keys
 
 
 def read_interactions(section: Line, game: GameDescription) -> None:
@@ -16,9 +16,14 @@ def read_interactions(section: Line, game: GameDescription) -> None:
     edge_lines: list[tuple[int, Rule]] = []
     interactions = 0
 
+    def unknown(name: str, line: Line) -> VGDLError:
+        if name.upper() in ("EOS", "TIME"):
+            return line.error(f"{name} cannot stand here", name, "Give 'sprite EOS' or 'sprite TIME' its own line.")
+        return line.unknown("sprite", name, [*types, "EOS", "TIME"])
+
     def number(name: str, line: Line) -> int:
         if name not in types:
-            raise line.unknown("sprite", name, [*types, "EOS", "TIME"])
+            raise unknown(name, line)
         return types[name]
 
     for line in section.flat_children():
@@ -30,14 +35,21 @@ def read_interactions(section: Line, game: GameDescription) -> None:
         interactions += len(seconds) * max(rule.values["repeat"], 1)
         if interactions > MAX_INTERACTIONS:
             raise line.error(f"over the limit of {MAX_INTERACTIONS:,} interactions, counting pairs and repeats")
-        for second in seconds:
-            if timed:
-                game.timed.append((number(second if first.upper() == "TIME" else first, line), rule))
-            elif "EOS" in (first.upper(), second.upper()):
-                edge_lines.append((number(second if first.upper() == "EOS" else first, line), rule))
-            else:
-                rules_by_pair[number(first, line), number(second, line)] += [rule] * rule.values["repeat"]
+        for place, second in enumerate(seconds):
+            # Declared sprites come first, even if they are called EOS or TIME.
+            if first in types and second in types:
+                rules_by_pair[types[first], types[second]] += [rule] * rule.values["repeat"]
                 continue
+            if "EOS" in (first.upper(), second.upper()):
+                edge_lines.append((number(first if second.upper() == "EOS" else second, line), rule))
+            elif timed and "TIME" in (first.upper(), second.upper()):
+                subject = number(second if first.upper() == "TIME" else first, line)
+                if place:
+                    game.warnings.append(line.message(f"a timer has one subject, so {second!r} is ignored", second))
+                    continue
+                game.timed.append((subject, rule))
+            else:
+                raise unknown(second if first in types else first, line)
             if Trait.USES_B in rule.declaration.traits:
                 game.warnings.append(_missing_sprite_warning(rule))
 
@@ -49,12 +61,12 @@ def read_terminations(section: Line, game: GameDescription) -> None:
     for line in section.flat_children():
         words, settings = split_settings(line, line.tokens)
         if not words or words[0] not in TERMINATIONS:
-            raise line.unknown("termination", (words or line.tokens)[0], TERMINATIONS)
+            raise line.unknown_term("termination", (words or line.tokens)[0], TERMINATIONS)
         if len(game.terminations) == MAX_TERMINATIONS:
             raise line.error(f"over the limit of {MAX_TERMINATIONS} terminations")
         declaration = TERMINATIONS[words[0]]
+        game.warnings += check_keys(declaration.name, settings, declaration.keys)
         game.terminations.append(_read_rule(declaration, settings, line, game))
-        _warn_of_unknown_keys(declaration.name, settings, declaration.keys, game)
 
 
 def _edge_visits(edge_lines: list[tuple[int, Rule]]) -> list[tuple[int, Rule]]:
@@ -72,18 +84,18 @@ def _read_effect(line: Line, tokens: list[str], timed: bool, game: GameDescripti
     if not words:
         raise line.error("expected an effect after the '>'")
     declaration = _effect_named(words[-1], line)
-    known = {**declaration.keys, **(TIMER_KEYS if timed else {})}
+    has_ftype = "ftype" in declaration.keys and "ftype" in settings
+    named = _effect_named(settings["ftype"].text, line) if has_ftype else None
+    queued = named if declaration.name == "addTimer" else None
+    known = {**declaration.keys, **(TIMER_KEYS if timed else {}), **(queued.keys if queued else {})}
+    game.warnings += check_keys(declaration.name, settings, known)
     delayed = None
-    if "ftype" in declaration.keys and "ftype" in settings:
-        named = _effect_named(settings["ftype"].text, line)
-        if declaration.name == "addTimer":
-            delayed = _read_rule(named, settings, line, game, timed=True)
-            known |= named.keys
-            game.rules.append(delayed)
-            if named.traits & (Trait.USES_A | Trait.USES_B):
-                game.warnings.append(_missing_sprite_warning(delayed))
+    if queued:
+        delayed = _read_rule(queued, settings, line, game, timed=True)
+        game.rules.append(delayed)
+        if queued.traits & (Trait.USES_A | Trait.USES_B):
+            game.warnings.append(_missing_sprite_warning(delayed))
     game.rules.append(_read_rule(declaration, settings, line, game, timed, delayed))
-    _warn_of_unknown_keys(declaration.name, settings, known, game)
 
     if len(game.rules) > MAX_RULES:
         raise line.error(f"over the limit of {MAX_RULES:,} rules")
@@ -96,7 +108,7 @@ def _read_effect(line: Line, tokens: list[str], timed: bool, game: GameDescripti
 
 def _effect_named(name: str, line: Line) -> Declaration:
     if name not in EFFECTS:
-        raise line.unknown("effect", name, EFFECTS)
+        raise line.unknown_term("effect", name, EFFECTS)
     return EFFECTS[name]
 
 
@@ -113,12 +125,6 @@ def _read_rule(
     if timed and values["repeating"] and values["timer"] < 1:
         raise line.error("a repeating effect needs a timer of at least 1", "repeating")
     return Rule(declaration, values, line, timed, delayed)
-
-
-def _warn_of_unknown_keys(
-    owner: str, settings: dict[str, Setting], known: Mapping[str, Key], game: GameDescription
-) -> None:
-    game.warnings += [unknown_key_warning(name, settings[name], owner, known) for name in settings if name not in known]
 
 
 def _missing_sprite_warning(rule: Rule) -> str:

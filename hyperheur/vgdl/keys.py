@@ -8,6 +8,7 @@ from typing import Any
 
 from hyperheur.errors import suggestion
 from hyperheur.vgdl.limits import MAX_LISTED_NAMES, MAX_NUMBER
+from hyperheur.vgdl.py_vgdl import DIALECT, WORDS
 from hyperheur.vgdl.source import Line
 
 UP, LEFT, DOWN, RIGHT = (0.0, -1.0), (-1.0, 0.0), (0.0, 1.0), (1.0, 0.0)
@@ -104,11 +105,8 @@ def read_values(keys: Mapping[str, Key], settings: Mapping[str, Setting], types:
 def require_keys(owner: str, keys: Mapping[str, Key], settings: Mapping[str, Setting], line: Line) -> None:
     for name, key in keys.items():
         if key.required and name not in settings:
-            raise line.error(f"{owner} needs {name}=, which must be {key.form.value}")
-
-
-def unknown_key_warning(name: str, setting: Setting, owner: str, keys: Mapping[str, Key]) -> str:
-    return setting.line.message(f"{owner} has no key {name!r}, so it is ignored", name, suggestion(name, keys))
+            advice = f"In {DIALECT} it is optional; hyperheur plays GVGAI's." if name == "resource_name" else ""
+            raise line.error(f"{owner} needs {name}=, which must be {key.form.value}", advice=advice)
 
 
 def named_types(key: Key, value: Any) -> tuple[int, ...]:
@@ -131,6 +129,8 @@ def _read_value(name: str, key: Key, setting: Setting, types: Mapping[str, int])
             return DIRECTIONS[text]
         case Form.PHYSICS if text in _PHYSICS:
             return _PHYSICS[text]
+        case Form.PHYSICS if text in WORDS["physicstype"]:
+            return key.default  # Java ignores py-vgdl's names, which old copies of GVGAI's games still have.
         case Form.SPRITE | Form.RESOURCE:
             return _type_number(text, key, setting.line, types)
         case Form.SPRITES | Form.RESOURCES:
@@ -146,6 +146,8 @@ def _read_value(name: str, key: Key, setting: Setting, types: Mapping[str, int])
         Form.PHYSICS: ["GRID", "CONT"],
     }
     advice = suggestion(text, words_by_form.get(key.form, []))
+    if key.form == Form.DIRECTION and text.startswith("("):
+        advice = f"A vector is in {DIALECT}; hyperheur plays GVGAI's, which has only these names."
     raise setting.line.error(f"{name} must be {key.form.value}, not {text[:100]!r}", text, advice)
 
 

@@ -1,31 +1,40 @@
 """A level file turned into the sprites to place."""
 
 from collections import Counter
+from dataclasses import replace
 
 from hyperheur.vgdl.description import GameDescription, Level
-from hyperheur.vgdl.game import check_can_be_made
+from hyperheur.vgdl.game import check_can_be_made, mapping_warnings
+from hyperheur.vgdl.generated import is_generated, split_generated
 from hyperheur.vgdl.limits import MAX_CELLS, MAX_LEVEL_SPRITES, MAX_SIDE
-from hyperheur.vgdl.source import Line, Source, VGDLError
+from hyperheur.vgdl.source import GAME_HEADINGS, Line, Source, VGDLError
 
 _SCREEN_PIXELS = 800
+_ROWS_PER_STRAY = 10
 
 
 def parse_level(source: Source, game: GameDescription) -> Level:
-    rows = _read_rows(source)
-    columns = _width([row.text for row in rows])
+    lines = [Line(source.name, number, text) for number, text in enumerate(source.text.split("\n"), 1)]
+    if any(word in GAME_HEADINGS for line in lines for word in line.tokens[:1]):
+        raise VGDLError(f"{source.name}: this is a game file, not a level")
+    warnings: list[str] = []
+    if generated := is_generated(lines):
+        mapping, lines = split_generated(lines)
+        game = replace(game, mapping=mapping)
+        warnings += [text for names, line in mapping.values() if line for text in mapping_warnings(names, line, game)]
+    rows, columns = _read_rows(lines, source, generated)
     if max(columns, len(rows)) > MAX_SIDE or columns * len(rows) > MAX_CELLS:
         raise VGDLError(
             f"{source.name}: {columns} by {len(rows)} cells is over the limit of {MAX_CELLS:,} cells, {MAX_SIDE} a side"
         )
 
-    warnings: list[str] = []
     uses = Counter(character for row in rows for character in row.text[:columns])
     types = {character: _types_for(character, rows, game, warnings) for character in uses if not character.isspace()}
     if sum(uses[character] * len(placed) for character, placed in types.items()) > MAX_LEVEL_SPRITES:
         raise VGDLError(f"{source.name}: the level is over the limit of {MAX_LEVEL_SPRITES:,} sprites")
     for row in rows:
         if row.text[columns:].strip():
-            problem = f"this row is longer than the first, so it is cut after {columns} characters"
+            problem = f"this row is one longer than the others, so it is cut after {columns} characters"
             warnings.append(row.message(problem, row.text[columns:].rstrip()[:80], column=columns))
 
     placements = [
@@ -38,23 +47,32 @@ def parse_level(source: Source, game: GameDescription) -> Level:
     return Level(columns, len(rows), block_size, _with_one_avatar(placements, source, game), warnings)
 
 
-def _read_rows(source: Source) -> list[Line]:
-    texts = source.text.split("\n")
-    drawn = [index for index, text in enumerate(texts) if text.strip()]
+def _read_rows(lines: list[Line], source: Source, generated: bool) -> tuple[list[Line], int]:
+    """The rows, and the number of columns."""
+    drawn = [index for index, line in enumerate(lines) if line.text.strip()]
     if not drawn:
-        raise VGDLError(f"{source.name}: the level file is empty")
+        raise VGDLError(f"{source.name}: the level is empty")
     if drawn[-1] - drawn[0] >= MAX_SIDE:
         raise VGDLError(f"{source.name}: the level is over the limit of {MAX_SIDE} rows")
-    rows = [Line(source.name, index + 1, texts[index]) for index in range(drawn[0], drawn[-1] + 1)]
-    if any(row.text.split()[:1] == ["BasicGame"] for row in rows):
-        raise VGDLError(f"{source.name}: this is a game file, not a level")
-    return rows
+    rows = lines[drawn[0] : drawn[-1] + 1]
+    # A generator writes a full rectangle, in which a blank edge is meant.
+    written = [line for line in lines if line.text]
+    if generated and len({len(line.text) for line in (*written, *rows)}) == 1:
+        return written, len(written[0].text)
+    return rows, _width([row.text for row in rows])
 
 
 def _width(rows: list[str]) -> int:
-    """The first row sets the width. Blanks at its end count only as far as other rows are drawn."""
+    """As wide as the widest row is drawn, since editors strip trailing blanks.
+
+    A stray character past an otherwise even edge is cut off, as in Java: some of GVGAI's levels have them.
+    """
+    widest = max(len(row.rstrip()) for row in rows)
     blanks_on_every_row = min(len(row) - len(row.rstrip()) for row in rows if row.strip())
-    return min(len(rows[0]) - blanks_on_every_row, max(len(row.rstrip()) for row in rows))
+    lengths = [len(row) - blanks_on_every_row for row in rows]
+    strays = sum(len(row.rstrip()) == widest for row in rows)
+    is_even = lengths[0] == widest - 1 and lengths.count(widest - 1) == len(rows) - strays
+    return widest - 1 if is_even and strays <= max(1, len(rows) // _ROWS_PER_STRAY) else widest
 
 
 def _types_for(character: str, rows: list[Line], game: GameDescription, warnings: list[str]) -> list[int]:

@@ -4,9 +4,11 @@ from dataclasses import dataclass, field
 
 from hyperheur.vgdl.classes import CLASSES, COMMON_KEYS, SpriteClass
 from hyperheur.vgdl.description import AVATAR, WALL, SpriteType
-from hyperheur.vgdl.keys import NO_TYPE, Setting, read_values, split_settings, unknown_key_warning
+from hyperheur.vgdl.keys import NO_TYPE, Setting, read_values, split_settings
 from hyperheur.vgdl.limits import MAX_SIZE_FACTOR, MAX_TYPES
+from hyperheur.vgdl.py_vgdl import WORDS, translation
 from hyperheur.vgdl.source import Line
+from hyperheur.vgdl.unknown_keys import check_keys
 
 
 @dataclass
@@ -34,7 +36,7 @@ def read_sprite_set(section: Line, warnings: list[str]) -> tuple[list[SpriteType
     numbers = {name: number for number, name in enumerate(dict.fromkeys(node.name for node in nodes))}
     last_definitions = {node.name: node for node in nodes}
     for node in nodes:
-        _warn_of_unknown_keys(node, warnings)
+        warnings += _key_warnings(node) + _physics_warnings(node)
 
     order = [WALL]
     for number in [*(numbers[node.name] for node in nodes[2:] if not node.descendants), AVATAR]:
@@ -51,7 +53,7 @@ def _read_node(
         raise line.error("expected one name before the '>'", names[1])
     for word in words:
         if word not in CLASSES:
-            raise line.unknown("class", word, CLASSES)
+            raise line.unknown_term("class", word, CLASSES)
     named = CLASSES[words[-1]] if words else None
     if named and inherited and named is not inherited:
         problem = f"{names[0]!r} names {named.name}, but the {inherited.name} that it inherits overrides that"
@@ -67,13 +69,23 @@ def _read_node(
         _read_node(child, [*ancestors, node], named or inherited, nodes, warnings)
 
 
-def _warn_of_unknown_keys(node: _Node, warnings: list[str]) -> None:
+def _key_warnings(node: _Node) -> list[str]:
     known = dict(COMMON_KEYS)
     for heir in (node, *node.descendants):
         known |= heir.sprite_class.keys if heir.sprite_class else {}
-    for name, setting in node.own_settings.items():
-        if name not in known:
-            warnings.append(unknown_key_warning(name, setting, repr(node.name), known))
+    return check_keys(repr(node.name), node.own_settings, known)
+
+
+def _physics_warnings(node: _Node) -> list[str]:
+    """Where ignoring one of py-vgdl's names leaves other physics than the name says."""
+    setting = node.own_settings.get("physicstype")
+    if setting is None or setting.text not in WORDS["physicstype"]:
+        return []
+    classes = [heir.sprite_class for heir in (node, *node.descendants) if heir.sprite_class]
+    if setting.text == "GridPhysics" and not any(each.keys["physicstype"].default for each in classes):
+        return []
+    problem = f"{setting.text} is ignored, as in Java, so {node.name!r} has its class's default physics"
+    return [setting.line.message(problem, setting.text, translation("physicstype", setting.text))]
 
 
 def _sprite_type(node: _Node, definitions: dict[str, _Node], numbers: dict[str, int]) -> SpriteType:
