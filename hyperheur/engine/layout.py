@@ -34,7 +34,7 @@ MAX_HANDLES = MAX_SLOTS + MAX_PIECES
 MAX_GRID_CELLS = MAX_CELLS + 4 * MAX_SIDE + 4
 MAX_LINKS = 1 << 19
 MAX_LISTED = 3 * MAX_TYPES * MAX_TYPES + (MAX_RULES + 4 * MAX_TYPES) * MAX_LISTED_NAMES
-MAX_ROUTE_BYTES = 1 << 23
+MAX_ROUTE_BYTES = 1 << 25
 MAX_EFFORT = 50_000_000
 LAST_TICK = 2000
 
@@ -212,10 +212,21 @@ WORK = record(
     prey_x=("i4", 2 * MAX_HANDLES),
     prey_y=("i4", 2 * MAX_HANDLES),
     pulls=(PULL, MAX_SLOTS),
-    route_owners=("i4", MAX_CELLS),  # start cell + 1 of each cached row
-    routes=("i1", MAX_ROUTE_BYTES),
-    route_costs=("i4", MAX_CELLS),
-    frontier=("i4", MAX_CELLS),
+    # What path chasers have found out. It depends on the level alone, so it is kept between ticks.
+    route_epoch="i8",  # of the last tick that sought a path
+    route_effort="i8",  # in that tick
+    regions_ready="?",
+    sought_goal="i4",
+    flooded_goal="i4",  # the cell that `distances` are from
+    next_route_row="i4",
+    regions=("i4", MAX_GRID_CELLS),  # equal for cells that a path joins
+    distances=("i4", MAX_GRID_CELLS),
+    frontier=("i8", MAX_GRID_CELLS),
+    blank_marks=("u1", MAX_GRID_CELLS),
+    marks=("u1", MAX_GRID_CELLS),
+    route_rows=("i4", MAX_GRID_CELLS),  # by start cell
+    route_owners=("i4", MAX_GRID_CELLS),  # the start cell of each row
+    routes=("u1", MAX_ROUTE_BYTES),  # a row of marks for each search
 )
 
 RULES = record(

@@ -14,7 +14,7 @@ from hyperheur.engine.movement import (
     walk,
 )
 from hyperheur.engine.pool import pursuit_in, sprite_of, take_slot
-from hyperheur.engine.routes import first_step
+from hyperheur.engine.routes import first_step, has_path
 
 
 @inlined
@@ -52,13 +52,21 @@ def line_of_sight_chaser(rules: Rules, world: World, kind: Kind, sprite: Sprite)
 
 
 @kernel
+def _follow_path(rules: Rules, kind: Kind, sprite: Sprite, goal_x: int, goal_y: int) -> None:
+    """Finding a path draws nothing, so it is left out where the direction would change nothing."""
+    can_turn = kind.rotate_in_place and sprite.oriented
+    if kind.physicstype or (not kind.stationary and (can_turn or sprite.lastmove >= kind.cooldown)):
+        walk(rules, kind, sprite, first_step(rules, sprite.x, sprite.y, goal_x, goal_y))
+
+
+@kernel
 def path_chaser(rules: Rules, world: World, kind: Kind, sprite: Sprite) -> None:
     move_passively(rules, kind, sprite)
     list_prey(rules, world, kind, sprite)
     if find_nearest(rules, kind, sprite, False, NO_LIMIT):
         x, y = rules.work.prey_x[rules.work.found[0]], rules.work.prey_y[rules.work.found[0]]
         sprite.tally = kind.cons
-        walk(rules, kind, sprite, first_step(rules, sprite.x, sprite.y, x, y))
+        _follow_path(rules, kind, sprite, x, y)
     else:
         walk(rules, kind, sprite, _wander(world, kind, sprite))
 
@@ -121,12 +129,9 @@ def path_alt_chaser(rules: Rules, world: World, kind: Kind, sprite: Sprite) -> N
         pursuit.target = rules.work.prey[next_int(world, count) if kind.random_target else rules.work.found[0]]
         _sight(rules, world, pursuit)
 
-    direction = first_step(rules, sprite.x, sprite.y, pursuit.x, pursuit.y)
-    if direction == NO_DIRECTION and pursuit.known:
-        direction = first_step(rules, sprite.x, sprite.y, pursuit.known_x, pursuit.known_y)
-    else:
+    if not pursuit.known or has_path(rules, sprite.x, sprite.y, pursuit.x, pursuit.y):
         pursuit.known, pursuit.known_x, pursuit.known_y = True, pursuit.x, pursuit.y
-    walk(rules, kind, sprite, direction)
+    _follow_path(rules, kind, sprite, pursuit.known_x, pursuit.known_y)
 
 
 @kernel
