@@ -3,19 +3,27 @@
 import hashlib
 import os
 import re
+import shutil
 import sys
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import filelock
 import numba
 import platformdirs
+from numba.core import event
 
 from hyperheur.errors import HyperheurError
 
 _IMPORT = re.compile(r"^(?:from (\.*[\w.]*) import (\([^)]*\)|.*)|import ([\w.]+))", re.MULTILINE)
+_DIGITS, _LOCK = 20, "lock"
+_OWN_FOLDER = re.compile(f"[0-9a-f]{{{_DIGITS}}}")
+_OWN_CONTENT = re.compile(rf"{_LOCK}|[^/]*_[0-9a-f]{{40}}(/[^/]+\.nb[ci](\.tmp\.\w+)?)?")
+_UNUSED_SECONDS = 30 * 24 * 3600
 
 
 @contextmanager
@@ -25,9 +33,10 @@ def cache_for(module_name: str, function_name: str) -> Iterator[None]:
     previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with filelock.FileLock(folder / "lock"):
-            if not any(folder.glob(f"*/*.{function_name}-*.nbc")):
-                _announce_compiling()
+        with suppress(OSError):  # The folder may be another user's.
+            os.utime(folder)  # Its time is that of its last use.
+        listener = _CompileListener(function_name, folder.parent)
+        with filelock.FileLock(folder / _LOCK), event.install_listener("numba:run_pass", listener):
             yield
     except OSError as error:
         raise HyperheurError(
@@ -37,9 +46,48 @@ def cache_for(module_name: str, function_name: str) -> Iterator[None]:
         numba.config.CACHE_DIR = previous
 
 
+class _CompileListener(event.Listener):
+    """Only Numba knows whether stored code fits: that depends on the Python, the installation and the processor."""
+
+    def __init__(self, function_name: str, root: Path) -> None:
+        self._function_name, self._root = function_name, root
+
+    def on_start(self, compiler_pass: Any) -> None:
+        if compiler_pass.data["qualname"].rpartition(".")[2] == self._function_name:
+            _before_compiling(self._root)
+
+    def on_end(self, compiler_pass: Any) -> None:
+        pass
+
+
 @cache
-def _announce_compiling() -> None:
+def _before_compiling(root: Path) -> None:
     print("Compiling for this machine. This happens once, and takes about a minute at most.", file=sys.stderr)
+    prune(root)  # The cache grows only now, so other starts need not pay for this.
+
+
+def prune(root: Path) -> None:
+    """Remove the folders of compiled code that nothing has used for a month."""
+    for folder in root.glob("*"):
+        # A lock that is held times out with an OSError too.
+        with suppress(OSError):
+            if _is_abandoned(folder):
+                with filelock.FileLock(folder / _LOCK, blocking=False):
+                    shutil.rmtree(folder)
+
+
+def _is_abandoned(folder: Path) -> bool:
+    """HYPERHEUR_CACHE may name a folder that holds other things, so anything unfamiliar inside protects a folder."""
+
+    def is_old(path: Path) -> bool:
+        return not path.is_symlink() and time.time() - path.stat().st_mtime > _UNUSED_SECONDS
+
+    if not (_OWN_FOLDER.fullmatch(folder.name) and is_old(folder) and (folder / _LOCK).is_file()):
+        return False
+    contents = list(folder.rglob("*"))
+    return any(path.suffix == ".nbi" for path in contents) and all(
+        _OWN_CONTENT.fullmatch(path.relative_to(folder).as_posix()) and is_old(path) for path in contents
+    )
 
 
 @cache
@@ -49,7 +97,7 @@ def _folder(module_name: str) -> Path:
     for name in sorted(watched_modules(module_name)):
         digest.update(_source(name).encode())
     root = os.environ.get("HYPERHEUR_CACHE") or platformdirs.user_cache_dir("hyperheur")
-    return Path(root).expanduser() / digest.hexdigest()[:20]
+    return Path(root).expanduser() / digest.hexdigest()[:_DIGITS]
 
 
 def watched_modules(module_name: str) -> set[str]:
