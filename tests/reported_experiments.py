@@ -11,20 +11,20 @@ from hyperheur.arena.experiments.results import EXPERIMENT_FILE, PUBLISHED_FILE,
 from hyperheur.arena.records import FORMAT
 
 DISSERTATION = Path(__file__).parent.parent / "experiments" / "published" / "dissertation.csv"
-OUTCOMES = {"W": "win", "L": "loss", "D": "disqualified", "E": "error"}
+OUTCOMES = {"W": "win", "L": "loss", "D": "disqualified", "E": "error", "C": "error"}  # C is the agent's own crash
 
 
-def result(agent, game, level, run, outcome, score):
-    fault = {"error": "ValueError: boom\n    ^^^"} if outcome == "error" else {}
+def result(agent, game, level, run, outcome, score, agents_fault=False):
+    fault = {"error": "ValueError: boom\n    ^^^", "agents_fault": agents_fault} if outcome == "error" else {}
     key = {"agent": agent, "game": game, "level": level, "run": run, "seed": 1000 * level + run}
     return {**key, "outcome": outcome, "score": score, "ticks": 1, **fault}
 
 
 def played(agent, game, *levels, scores=None):
     """Each level is a letter of OUTCOMES for each run, or a dot for a run that is missing."""
-    points = {"W": 1, "L": 0, "D": -1000, "E": 0}
+    points = {"W": 1, "L": 0, "D": -1000, "E": 0, "C": 0}
     return [
-        result(agent, game, level, run, OUTCOMES[letter], scores[run - 1] if scores else points[letter])
+        result(agent, game, level, run, OUTCOMES[letter], scores[run - 1] if scores else points[letter], letter == "C")
         for level, letters in enumerate(levels)
         for run, letter in enumerate(letters, 1)
         if letter != "."

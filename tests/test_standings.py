@@ -97,7 +97,45 @@ def test_agents_with_no_seed_in_common_are_not_compared():
     assert not cells(found, "paired_tests", "n", first="a", second="b")
 
 
-def test_errors_are_not_losses_but_disqualifications_are():
+def test_an_agents_own_error_counts_as_a_disqualification_does():
+    crashed, disqualified = (
+        report(stored(played("a", "g", f"WW{x}{x}"), played("b", "g", "WWWL"), played("c", "g", x * 4), folder=x))
+        for x in "CD"
+    )
+    assert crashed.tables == disqualified.tables
+    assert cells(crashed, "ranking", "agent", "win_rate") == [("b", 0.75), ("a", 0.5), ("c", 0)]
+    assert says(crashed, "Errors", "count as losses", "a (2), c (4)", "ValueError: boom")
+
+
+@pytest.mark.parametrize(
+    ("cause", "is_agents"),
+    [
+        ("/home/me/safe.py:8: IndexError: Cannot choose from an empty sequence", True),
+        ("/home/me/safe.py:8: OSError: its worker left the cluster (attempt 3)", True),
+        ("/home/me/safe.py:8: OSError: weights: cannot be read: no such file", True),
+        ("/home/me/safe.py: act must return an Action, not None", True),
+        ("SystemExit: 0 (quits.py:4)", True),
+        ("its worker exited with code 0 (attempt 3)", True),
+        ("its worker was killed by signal 11 (attempt 3)", True),
+        ("its worker was killed by signal 6 (attempt 3)", True),
+        ("its learner failed: ZeroDivisionError: division by zero", True),
+        ("its worker was killed by signal 9 (attempt 3)", False),
+        ("its worker was killed by signal 15 (attempt 3)", False),
+        ("its worker left the cluster (attempt 3)", False),
+        ("its learner failed: the learner's process died", False),
+        ("/home/me/safe.py was edited while the experiment was running", False),
+        ("/home/me/safe.py: cannot be read: No such file or directory", False),
+        ("the game has outgrown the limit of 65,536 moving sprites and timers", False),
+    ],
+)
+def test_whose_fault_an_error_of_format_1_was_follows_from_its_cause(cause, is_agents):
+    (line,) = played("a", "g", "E")
+    del line["agents_fault"]
+    (result,) = load_results(stored([line | {"error": cause}]))
+    assert (result.outcome, result.agents_fault, result.score) == ("error", is_agents, -1000 * is_agents)
+
+
+def test_other_errors_are_not_losses_but_disqualifications_are():
     found = report(stored(played("a", "g", "WEEE"), played("b", "g", "WWLD"), played("c", "g", "EEEE")))
     assert cells(found, "ranking", "agent", "win_rate") == [("a", 1), ("b", 0.5)]
     assert cells(found, "scores", "score", "scaled_score", agent="b") == [(-998 / 4, 0.5)]

@@ -32,6 +32,7 @@ class ExperimentProgress(ExperimentWatcher):
         )
         self._has_bar = self._console.is_interactive and not (as_json and Console().is_terminal)
         self._outcomes: dict[str, Counter[str]] = defaultdict(Counter)
+        self._games: Counter[str] = Counter()  # those that count towards each agent's win rate
         self._played = self._errors = 0
 
     def started(self, folder: Path, experiment: Experiment, done: list[Result]) -> None:
@@ -40,8 +41,7 @@ class ExperimentProgress(ExperimentWatcher):
         self._cores = {agent.label: experiment.cores_for(agent) for agent in experiment.agents}
         self._work_done, self._work_left = 0, sum(self._cores.values()) * self._total // len(self._cores)
         for result in done:
-            self._work_left -= self._cores[result.agent]
-            self._outcomes[result.agent][result.outcome] += 1
+            self._tally(result)
         self.noted(f"{experiment.title}: {self._total:,} games at {experiment.budget} a move, in {folder}")
         self.noted(f"{len(done):,} are there already" if done else "if it is stopped, the same command resumes")
         self._began = self._shown = time.monotonic()
@@ -55,8 +55,7 @@ class ExperimentProgress(ExperimentWatcher):
     def game_ended(self, result: Result) -> None:
         self._played += 1
         self._work_done += self._cores[result.agent]
-        self._work_left -= self._cores[result.agent]
-        self._outcomes[result.agent][result.outcome] += 1
+        self._tally(result)
         if self._as_json:
             print(result.as_json(), flush=True)
         if result.error is not None:
@@ -65,6 +64,11 @@ class ExperimentProgress(ExperimentWatcher):
                 self.noted(f"error: {describe(result.key)}: {result.error}")
         if time.monotonic() - self._shown >= (_REDRAW_SECONDS if self._has_bar else _LOG_SECONDS):
             self._show()
+
+    def _tally(self, result: Result) -> None:
+        self._work_left -= self._cores[result.agent]
+        self._outcomes[result.agent][result.outcome] += 1
+        self._games[result.agent] += result.counts
 
     def _show(self) -> None:
         self._shown, done = time.monotonic(), self._stored + self._played
@@ -89,8 +93,7 @@ class ExperimentProgress(ExperimentWatcher):
         numbers = (Column(heading, justify="right") for heading in ("games", "won", "disqualified", "crashed"))
         table = Table(Column("agent", overflow="fold"), *numbers, box=None, pad_edge=False)
         for agent in self._experiment.agents:
-            counts = self._outcomes[agent.label]
-            games = counts.total() - counts["error"]
+            counts, games = self._outcomes[agent.label], self._games[agent.label]
             won = f"{counts['win'] / games:.1%}" if games else "-"
             table.add_row(
                 Text(plain(agent.label)), f"{games:,}", won, f"{counts['disqualified']:,}", f"{counts['error']:,}"
@@ -102,7 +105,7 @@ class ExperimentProgress(ExperimentWatcher):
         if self._errors:
             raise HyperheurError(
                 f"{self._errors:,} of the games crashed; {self._folder / RESULTS_FILE} has each cause. "
-                "The same command tries them again."
+                "Those that are an agent's fault count as its losses. The same command tries them again."
             )
 
 

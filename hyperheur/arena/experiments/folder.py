@@ -1,6 +1,7 @@
 """Taking up an experiment's folder: what it holds already, and whether the plan may add to it."""
 
 from collections.abc import Container, Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
 from hyperheur.arena.experiments.jobs import jobs_of
@@ -32,7 +33,7 @@ from hyperheur.arena.storage import (
 def take_up(folder: Path, plan: Plan) -> list[Result]:
     """Make a held folder ready, and return what it has of the plan, without actions. The rest is to be played.
 
-    Errors are removed, to be tried again, and so is the rest of a sequence that lacks a game.
+    The plan's errors are removed, to be tried again, and so is the rest of a sequence that lacks a game.
     """
     results, was_torn, experiment = [], False, plan.experiment
     if (folder / EXPERIMENT_FILE).exists():
@@ -41,9 +42,10 @@ def take_up(folder: Path, plan: Plan) -> list[Result]:
         was_torn = is_torn(folder / RESULTS_FILE)
     sound = {result.key: result for result in results if result.outcome != "error"}
     if sound:
-        stored = _in_use(stored, sound)
-        refuse_mixing(folder, _changes(stored, experiment))
-        experiment = _merged(stored, experiment)
+        refuse_mixing(folder, _changes(_in_use(stored, sound), experiment))
+    forfeits = _standing_forfeits(results, stored, experiment) if results else set()
+    if sound or forfeits:
+        experiment = _merged(_in_use(stored, [*sound, *forfeits]), experiment)
 
     done = []
     for job in jobs_of(plan) if sound else ():
@@ -53,8 +55,8 @@ def take_up(folder: Path, plan: Plan) -> list[Result]:
         else:
             for key in keys:
                 sound.pop(key, None)
-    if was_torn or len(sound) < len(results):
-        _keep_only(folder, sound)
+    if was_torn or len(sound) + len(forfeits) < len(results):
+        _keep_only(folder, sound.keys() | forfeits)
     write_record(folder / EXPERIMENT_FILE, experiment)
     if plan.published is not None:
         write_whole(folder / PUBLISHED_FILE, plan.published)
@@ -63,6 +65,28 @@ def take_up(folder: Path, plan: Plan) -> list[Result]:
 
 def store(folder: Path, results: list[Result]) -> None:
     append_text(folder / RESULTS_FILE, "".join(result.as_json() + "\n" for result in results))
+
+
+def _standing_forfeits(results: list[Result], stored: Experiment, plan: Experiment) -> set[Key]:
+    """Agents' own errors that this plan will not try again. Removing those would raise their win rates.
+
+    One is void if its agent or game has changed, so that an agent that only ever crashed may be corrected.
+    """
+    labels = {agent.label for agent in plan.agents}
+    levels = {(game.name, level) for game in plan.games for level in game.levels}
+
+    @cache
+    def is_unchanged(agent: str, game: str, level: int | str) -> bool:
+        return not any(_changes(_in_use(stored, [(agent, game, level, 1)]), plan))
+
+    return {
+        each.key
+        for each in results
+        if each.outcome == "error"
+        and each.agents_fault
+        and not (each.agent in labels and (each.game, each.level) in levels and each.run <= plan.runs)
+        and is_unchanged(each.agent, each.game, each.level)
+    }
 
 
 def _keep_only(folder: Path, keys: Container[Key]) -> None:
@@ -106,13 +130,13 @@ def _changed_parts(old: AgentEntry | GameEntry, new: AgentEntry | GameEntry, nam
 
 
 def _merged(old: Experiment, new: Experiment) -> Experiment:
-    """The plan, and after it whatever else has results here."""
+    """The plan, and after it whatever else has results here. Only the plan says which sets a game is in."""
     agents, games = {agent.label: agent for agent in new.agents}, {game.name: game for game in new.games}
     for earlier in old.agents:
         agent = agents.get(earlier.label, earlier)
         agents[agent.label] = agent.model_copy(update={"fingerprints": earlier.fingerprints | agent.fingerprints})
     for former in old.games:
-        game = games.get(former.name, former)
+        game = games.get(former.name) or former.model_copy(update={"sets": []})
         levels, marks = list(dict.fromkeys(game.levels + former.levels)), former.fingerprints | game.fingerprints
         games[game.name] = game.model_copy(update={"levels": levels, "fingerprints": marks})
     return new.model_copy(

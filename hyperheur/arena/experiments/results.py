@@ -1,20 +1,30 @@
 """What the folder of an experiment stores, and reading it. docs/experiments.md describes it."""
 
 import functools
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
 import pydantic
 
 from hyperheur.arena.records import Letters, Record
+from hyperheur.arena.referee import DISQUALIFIED_SCORE
 from hyperheur.arena.storage import read_record, reporting_faults
 from hyperheur.errors import HyperheurError
 from hyperheur.vgdl.library import Location
 
 EXPERIMENT_FILE, RESULTS_FILE, PUBLISHED_FILE = "experiment.json", "results.jsonl", "published.csv"
 _ACTIONS_KEY = b',"actions":"'
+_FAULT_KEY = re.compile(rb'"agents_fault"\s*:')
+# Format 1's words for what is not the agent's doing. An agent's exception starts with its place or its type instead.
+_OUTSIDE_CAUSE = re.compile(
+    r"its worker (was killed by signal (1|9|15)|left the cluster) \(attempt"
+    r"|its learner failed: (the learner's process died|(\w+: )?the game('s sprites have| has) outgrown)"
+    r"|the game('s sprites have| has) outgrown|cannot keep compiled code in |cannot reserve \d+ MB"
+    r"|(?!\w+: )((?!:\d+: ).)*( was edited while the experiment was running$|: cannot be (read|written): )"
+)
 
 Carry = Literal["none", "levels", "games"]
 Key = tuple[str, str, int | str, int]  # agent, game, level, run
@@ -77,7 +87,22 @@ class Result:
     overruns: int = 0
     seconds: float = 0.0
     error: str | None = None
+    agents_fault: bool = False  # The agent caused the error, and so forfeits the game.
     actions: Letters = ""  # Last, so that a reader can cut it off unparsed.
+
+    def __post_init__(self) -> None:
+        if self.agents_fault and self.is_forfeit:
+            object.__setattr__(self, "score", DISQUALIFIED_SCORE)
+
+    @property
+    def is_forfeit(self) -> bool:
+        """A loss with GVGAI's penalty as its score."""
+        return self.outcome == "disqualified" or (self.outcome == "error" and self.agents_fault)
+
+    @property
+    def counts(self) -> bool:
+        """An error that is not the agent's says nothing about the agent."""
+        return self.outcome != "error" or self.agents_fault
 
     @property
     def key(self) -> Key:
@@ -131,7 +156,7 @@ def stored_results(folder: Path, *, actions: bool) -> Iterator[tuple[Result, byt
         for number, line in enumerate(file, 1):
             cut = -1 if actions or not line.endswith(b'"}\n') else line.find(_ACTIONS_KEY)
             try:
-                yield validate(line if cut < 0 else line[:cut] + b"}"), line
+                result = validate(line if cut < 0 else line[:cut] + b"}")
             except pydantic.ValidationError as error:
                 if line.endswith(b"\n") and line.strip():
                     fault = error.errors()[0]
@@ -139,6 +164,10 @@ def stored_results(folder: Path, *, actions: bool) -> Iterator[tuple[Result, byt
                         f"{path}:{number}: this line is damaged ({' '.join([*map(str, fault['loc']), fault['msg']])}). "
                         "Delete it, and the experiment's command plays that game again."
                     ) from None
+                continue
+            if result.outcome == "error" and not _FAULT_KEY.search(line):  # Format 1 stored only the cause.
+                result = replace(result, agents_fault=not _OUTSIDE_CAUSE.match(result.error or ""))
+            yield result, line
 
 
 def in_plan_order(results: list[Result], experiment: Experiment, folder: Path) -> list[Result]:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from hyperheur.arena.experiments.published import Published
-from hyperheur.arena.experiments.results import Experiment, Results, describe
+from hyperheur.arena.experiments.results import Experiment, Result, Results, describe
 from hyperheur.arena.standings.samples import GameSamples
 
 _MOST_NAMES, _LONGEST_ERROR = 12, 200
@@ -16,17 +16,23 @@ def _listed(names: Iterable[str]) -> str:
     return ", ".join(every[:_MOST_NAMES]) + more
 
 
-def outcome_notes(results: Results, chosen: Sequence[str]) -> Iterator[str]:
-    def counted(outcome: str) -> str:
-        counts = Counter(each.agent for each in results if each.outcome == outcome and each.agent in chosen)
-        return _listed(f"{agent} ({count:,})" for agent, count in counts.items())
+def _counted(results: Sequence[Result]) -> str:
+    return _listed(f"{agent} ({count:,})" for agent, count in Counter(each.agent for each in results).items())
 
-    if errors := counted("error"):
-        first = next(each for each in results if each.outcome == "error" and each.agent in chosen)
-        cause = (first.error or "").strip().partition("\n")[0][:_LONGEST_ERROR]
-        yield f"Errors are left out, and are not losses: {errors}. The first is {describe(first.key)}: {cause}"
-    if disqualified := counted("disqualified"):
-        yield f"Disqualifications count as losses, with GVGAI's penalty as their score: {disqualified}."
+
+def _errors(errors: Sequence[Result]) -> str:
+    cause = (errors[0].error or "").strip().partition("\n")[0][:_LONGEST_ERROR]
+    return f"{_counted(errors)}. The first is {describe(errors[0].key)}: {cause}"
+
+
+def outcome_notes(results: Results, chosen: Sequence[str]) -> Iterator[str]:
+    errors = [each for each in results if each.outcome == "error" and each.agent in chosen]
+    if own := [each for each in errors if each.counts]:
+        yield f"Errors of an agent's own count as losses, with GVGAI's penalty as their score: {_errors(own)}"
+    if others := [each for each in errors if not each.counts]:
+        yield f"Errors that are not the agent's are left out, and are not losses: {_errors(others)}"
+    if disqualified := [each for each in results if each.outcome == "disqualified" and each.agent in chosen]:
+        yield f"Disqualifications count as losses, with GVGAI's penalty as their score: {_counted(disqualified)}."
 
 
 def coverage_notes(

@@ -57,8 +57,8 @@ class GameSamples:
         self.won[cells] = [each.outcome == "win" for each in results]
         self.score[cells] = [each.score for each in results]
 
-        # A disqualification's penalty would squeeze every real score against 1.
-        earned = [each.score for each in results if each.outcome != "disqualified"] or [0.0]
+        # A forfeit's penalty would squeeze every real score against 1.
+        earned = [each.score for each in results if not each.is_forfeit] or [0.0]
         low, high = min(earned), max(earned)
         self.scaled_score = np.clip((self.score - low) / (high - low) if low < high else self.score - low + 0.5, 0, 1)
 
@@ -84,10 +84,10 @@ class GameSamples:
 
 
 def game_samples(results: Results, agents: Sequence[str]) -> list[GameSamples]:
-    """The games that any of these agents has finished. An error is no result."""
+    """The games that any of these agents has finished."""
     finished: dict[str, list[Result]] = {game.name: [] for game in results.experiment.games}
     wanted = set(agents)
     for result in results:
-        if result.outcome != "error" and result.agent in wanted:
+        if result.counts and result.agent in wanted:
             finished[result.game].append(result)
     return [GameSamples(game, agents, finished[game.name]) for game in results.experiment.games if finished[game.name]]

@@ -81,7 +81,7 @@ def report(source: Location | Results, *, published: Location | None = None, age
     chosen = _chosen(experiment, [agents] if isinstance(agents, str) else agents)
     path = results.published if published is None else Path(published).expanduser()
     figures = read_published(path) if path else {}
-    finishers = {result.agent for result in results if result.outcome != "error"}
+    finishers = {result.agent for result in results if result.counts}
     present = [agent for agent in chosen if agent in finishers]
     games, sets = game_samples(results, present), _sets(experiment)
     remarks = [
