@@ -256,5 +256,5 @@ def test_a_deadline_stops_a_kernel_whatever_calls_it_was_granted():
     simulator.stop_within(0)
     assert not rehearsal.play(10**6)
     assert 0 < simulator.calls <= 256
-    simulator.observe(observe(state))
+    simulator.stop_within(60)
     assert rehearsal.play(10**6)

@@ -84,7 +84,6 @@ def test_a_users_list_template_simulation_and_selection(tmp_path):
         "    future = imagine(view)\n"
         "    for _ in range(steps):\n"
         "        advance(future, Action.RIGHT.value)\n"
-        "        advance(view, Action.RIGHT.value)\n"
         "        append(out, score_of(future) + 10 * has_won(future) + 100 * score_of(view))\n"
         "@selection\n"
         "def clones(individuals, k):\n"

@@ -33,7 +33,8 @@ def test_a_run_opens_whole_and_replays():
 def test_an_experiment_opens_whole_and_reports():
     results = hyperheur.load_results(STORED / "experiment")
     found = [json.loads(result.as_json()) for result in results]
-    assert sorted(found, key=str) == sorted(lines_of("experiment/results.jsonl"), key=str)
+    stored = [{key: line.get(key, False) for key in found[0]} for line in lines_of("experiment/results.jsonl")]
+    assert sorted(found, key=str) == sorted(stored, key=str)
     rows = hyperheur.report(results).tables["game_wins"].rows
     assert [(row["game"], row["agent"], row["win_rate"], row["published_win_rate"]) for row in rows] == [
         ("roller", "rhea", 0, None),

@@ -14,6 +14,7 @@ from hyperheur.engine.jit import Guard, inlined, kernel
 from hyperheur.engine.layout import FROM_AVATAR, MAX_HANDLES, MOVABLE, PLAYING, TERRAIN, Sprite, World
 from hyperheur.engine.pool import held, is_standing, oldest, sprite_of, younger
 from hyperheur.engine.python_api import must_stop
+from hyperheur.engine.routes import search_effort
 from hyperheur.heuristics.context import (
     ACTION_COUNT,
     MAX_LIST_LENGTH,
@@ -418,7 +419,8 @@ def spend_call(context: Context, world: World, action: int) -> None:
     else:
         context.calls += 1
         call_at(context.tick, rules_of(context.present), world, action)
-        context.effort += _EFFORT_OF_A_CALL + world.used_slots + rules_of(context.present).work.effort
+        rules = rules_of(context.present)
+        context.effort += _EFFORT_OF_A_CALL + world.used_slots + rules.work.effort + search_effort(rules)
         if context.effort >= _EFFORT_BETWEEN_CHECK_INS:
             _check_in(context)
 
@@ -461,3 +463,4 @@ def advance(future: View, action: Annotated[int, Guard(_require_move)]) -> None:
     """Play one tick on an imagined state; it counts as a call."""
     if world_of(future).outcome == PLAYING:
         spend_call(context_of(future), world_of(future), action)
+        world_of(future).free_slot = NOBODY  # The handle of a sprite that has died must not pass to a new one.

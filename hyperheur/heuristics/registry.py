@@ -128,6 +128,8 @@ def checked_kernel(function: _Function) -> _Function:
     instructions = list(dis.get_instructions(function))
     if any((i.opname, i.argval) == ("LOAD_GLOBAL", function.__name__) for i in instructions):
         raise refusal(function, "cannot call itself; use a loop")
+    if not any(instruction.opname.startswith("RETURN_") for instruction in instructions):
+        raise refusal(function, "never returns: it always raises, or loops for ever")
     if _draws_at_random(function):
         raise refusal(function, "cannot draw random numbers, which no seed would repeat; use imagine for chance")
     return kernel(function, inline=not _is_built_in(function), is_users=not _is_built_in(function))

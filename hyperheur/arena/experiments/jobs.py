@@ -54,8 +54,7 @@ class Job:
 
     def error(self, stage: Stage, cause: str, agents_fault: bool) -> Result:
         printable = cause[:_LONGEST_CAUSE].encode(errors="replace").decode()
-        score = DISQUALIFIED_SCORE if agents_fault else 0.0
-        return replace(self._unplayed(stage), outcome="error", score=score, error=printable, agents_fault=agents_fault)
+        return replace(self._unplayed(stage), outcome="error", score=0.0, error=printable, agents_fault=agents_fault)
 
     def results_of(self, failure: Failed["Job"]) -> list[Result]:
         """When its worker died, or could not begin it."""
