@@ -13,7 +13,7 @@ from statistics import median
 from benchmarking import Probe, benchmark_options
 
 import hyperheur
-from hyperheur.arena.experiments.results import Result
+from hyperheur.studies.results import Result
 
 STEPS_IN_AN_EVALUATION = 70
 

@@ -14,7 +14,7 @@ import sys
 from pathlib import Path
 
 import hyperheur
-from hyperheur.arena.experiments.plan_games import members_of, sets_under
+from hyperheur.studies.plan_games import members_of, sets_under
 from hyperheur.vgdl.source import Source
 
 WARM_UP_JOBS = 4

@@ -21,8 +21,8 @@ from benchmarking import benchmark_options, game_paths, lasting, saved, tiled, w
 
 import hyperheur
 import hyperheur.gym
-from hyperheur.arena.experiments.folder import store
-from hyperheur.arena.storage import write_record
+from hyperheur.runs.storage import write_record
+from hyperheur.studies.folder import store
 
 TICKS, GAMES, RESULTS, GENERATIONS = 200, 20, 4000, 1
 BUDGET, ALLOWANCE = "200calls", 800

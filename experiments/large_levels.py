@@ -14,8 +14,8 @@ from benchmarking import benchmark_options, game_paths, tiled, write_table
 import hyperheur
 from hyperheur.agents.budget import Budget
 from hyperheur.agents.catalogue import resolve_agent
-from hyperheur.arena.referee import Referee
 from hyperheur.engine.benchmark import ROOT_INTERVAL, measure_speed
+from hyperheur.runs.referee import Referee
 
 
 def step_cost(game: hyperheur.Game) -> tuple[int, float]:

@@ -15,7 +15,7 @@ from benchmarking import Probe, benchmark_options, game_paths, write_table
 import hyperheur
 from hyperheur.agents.budget import Budget
 from hyperheur.agents.catalogue import resolve_agent
-from hyperheur.arena.referee import Referee
+from hyperheur.runs.referee import Referee
 
 AGENTS = ("rhea", "rhea-shift", "rhea-stat-tree", "rhea-tree-seeding")
 SEED, CALLS = 1, 900

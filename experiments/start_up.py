@@ -48,7 +48,7 @@ def peak_megabytes(*options: str) -> float:
 
 def write_own_template() -> None:
     """A user's copy of the built-in distance_to."""
-    from hyperheur.heuristics.registry import built_in_members
+    from hyperheur.trees.registry import built_in_members
 
     source = inspect.getsource(built_in_members()["distance_to"].function).replace("distance_to", "own_distance_to")
     Path("own.py").write_text(f"import math\nfrom hyperheur.plugin import *\n{source}")
@@ -59,11 +59,11 @@ def lookahead_microseconds(template: str) -> float:
     import random
 
     import hyperheur
-    from hyperheur.heuristics.observation import Meter, Observation
-    from hyperheur.heuristics.program import compile_tree
-    from hyperheur.heuristics.set_files import load_primitive_set
-    from hyperheur.heuristics.simulator import Search, Simulator
-    from hyperheur.heuristics.text import parse_tree
+    from hyperheur.model.forward_model import Search, Simulator
+    from hyperheur.model.observation import Meter, Observation
+    from hyperheur.trees.program import compile_tree
+    from hyperheur.trees.set_files import load_primitive_set
+    from hyperheur.trees.text import parse_tree
 
     game, catalogue = hyperheur.load_game("vault"), load_primitive_set("own.toml").catalogue
     observation = Observation(game.start(), random.Random(1), Meter())

@@ -6,18 +6,18 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from hyperheur.agents.agent import Agent
     from hyperheur.agents.budget import Clock
-    from hyperheur.arena.experiments.results import Results, load_results
-    from hyperheur.arena.experiments.runner import run_experiment
-    from hyperheur.arena.offline.comparison import Comparison
-    from hyperheur.arena.offline.evolve import evolve
-    from hyperheur.arena.play import play
-    from hyperheur.arena.run import Run, load_run
-    from hyperheur.arena.standings.tables import Report, report
+    from hyperheur.analysis.standings.tables import Report, report
     from hyperheur.engine.game import Game, State, load_game
     from hyperheur.errors import HyperheurError
-    from hyperheur.heuristics.observation import Observation
+    from hyperheur.model.observation import Observation
+    from hyperheur.runs.play import play
+    from hyperheur.runs.run import Run, load_run
+    from hyperheur.studies.offline.comparison import Comparison
+    from hyperheur.studies.offline.evolve import evolve
+    from hyperheur.studies.results import Results, load_results
+    from hyperheur.studies.runner import run_experiment
     from hyperheur.vgdl.actions import Action
-    from hyperheur.views.comparison_figure import save_figure
+    from hyperheur.views.pictures.comparison_figure import save_figure
 
 __version__ = "0.1.0"
 __all__ = [
@@ -47,22 +47,22 @@ _HOMES = {
     "Action": "vgdl.actions",
     "Agent": "agents.agent",
     "Clock": "agents.budget",
-    "Comparison": "arena.offline.comparison",
+    "Comparison": "studies.offline.comparison",
     "Game": "engine.game",
     "HyperheurError": "errors",
-    "Observation": "heuristics.observation",
-    "Report": "arena.standings.tables",
-    "Results": "arena.experiments.results",
-    "Run": "arena.run",
+    "Observation": "model.observation",
+    "Report": "analysis.standings.tables",
+    "Results": "studies.results",
+    "Run": "runs.run",
     "State": "engine.game",
-    "evolve": "arena.offline.evolve",
+    "evolve": "studies.offline.evolve",
     "load_game": "engine.game",
-    "load_results": "arena.experiments.results",
-    "load_run": "arena.run",
-    "play": "arena.play",
-    "report": "arena.standings.tables",
-    "run_experiment": "arena.experiments.runner",
-    "save_figure": "views.comparison_figure",
+    "load_results": "studies.results",
+    "load_run": "runs.run",
+    "play": "runs.play",
+    "report": "analysis.standings.tables",
+    "run_experiment": "studies.runner",
+    "save_figure": "views.pictures.comparison_figure",
 }
 
 

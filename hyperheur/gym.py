@@ -10,8 +10,8 @@ from hyperheur.engine.game import Game, State, load_game
 from hyperheur.errors import HyperheurError
 from hyperheur.vgdl.actions import Action
 from hyperheur.vgdl.library import Location, find_game, find_level, read_source
-from hyperheur.views.board import Board
-from hyperheur.views.pictures import Painter
+from hyperheur.views.pictures.painter import Painter
+from hyperheur.views.terminal.board import Board
 
 try:
     import gymnasium

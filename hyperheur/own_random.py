@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
 import numpy as np
+from numpy.random import mtrand
 
 _GLOBAL_STATE = threading.RLock()
 
@@ -17,17 +18,17 @@ def drawing_from(generator: random.Random, bits: np.random.BitGenerator | None =
     The caller's own sequences are left as they were.
     """
     with _GLOBAL_STATE:
-        callers, callers_bits = random.getstate(), np.random.get_bit_generator()
+        callers, callers_bits = random.getstate(), mtrand.get_bit_generator()
         random.setstate(generator.getstate())
         if bits:
-            np.random.set_bit_generator(bits)
+            mtrand.set_bit_generator(bits)
         try:
             yield
         finally:
             generator.setstate(random.getstate())
             random.setstate(callers)
             if bits:
-                np.random.set_bit_generator(callers_bits)
+                mtrand.set_bit_generator(callers_bits)
 
 
 def numpy_bits(*seeds: int) -> np.random.BitGenerator:

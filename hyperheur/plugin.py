@@ -7,23 +7,7 @@ from hyperheur.engine.layout import MOVABLE as MOVABLES
 from hyperheur.engine.layout import NPC as NPCS
 from hyperheur.engine.layout import PORTAL as PORTALS
 from hyperheur.engine.layout import RESOURCE as RESOURCES
-from hyperheur.heuristics.context import View
-from hyperheur.heuristics.gp_types import (
-    Category,
-    Corner,
-    Measure,
-    Numbers,
-    NumbersOut,
-    Object,
-    Objects,
-    ObjectsOut,
-    Radius,
-    Rank,
-    SpriteType,
-    Steps,
-    Weight,
-)
-from hyperheur.heuristics.observe import (
+from hyperheur.model.observe import (
     NOBODY,
     UNREACHABLE,
     WALL,
@@ -62,9 +46,25 @@ from hyperheur.heuristics.observe import (
     type_of,
     visits_to,
 )
-from hyperheur.heuristics.registry import checked_kernel as kernel
-from hyperheur.heuristics.registry import fitness, operator, selection, template
-from hyperheur.heuristics.rollout import Rollout
+from hyperheur.model.records import View
+from hyperheur.search.rollout import Rollout
+from hyperheur.trees.gp_types import (
+    Category,
+    Corner,
+    Measure,
+    Numbers,
+    NumbersOut,
+    Object,
+    Objects,
+    ObjectsOut,
+    Radius,
+    Rank,
+    SpriteType,
+    Steps,
+    Weight,
+)
+from hyperheur.trees.registry import checked_kernel as kernel
+from hyperheur.trees.registry import fitness, operator, selection, template
 from hyperheur.vgdl.actions import Action
 
 __all__ = [

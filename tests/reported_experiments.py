@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from hyperheur.arena.experiments.published import read_published
-from hyperheur.arena.experiments.results import EXPERIMENT_FILE, PUBLISHED_FILE, RESULTS_FILE
-from hyperheur.arena.records import FORMAT
+from hyperheur.runs.records import FORMAT
+from hyperheur.studies.published import read_published
+from hyperheur.studies.results import EXPERIMENT_FILE, PUBLISHED_FILE, RESULTS_FILE
 
 DISSERTATION = Path(__file__).parent.parent / "experiments" / "published" / "dissertation.csv"
 OUTCOMES = {"W": "win", "L": "loss", "D": "disqualified", "E": "error", "C": "error"}  # C is the agent's own crash

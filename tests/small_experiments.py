@@ -5,7 +5,7 @@ from pathlib import Path
 
 from support import write_game
 
-from hyperheur.arena.experiments.results import RESULTS_FILE
+from hyperheur.studies.results import RESULTS_FILE
 
 LEVELS = [
     "wwwwwwwww\nwA..c..bw\nw.ww.w..w\nwc.....gw\nwwwwwwwww",

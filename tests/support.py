@@ -14,11 +14,11 @@ from click.testing import CliRunner
 
 from hyperheur import Game
 from hyperheur.cli.main import commands
-from hyperheur.heuristics.observation import Meter, Observation
-from hyperheur.heuristics.program import compile_tree
-from hyperheur.heuristics.set_files import load_primitive_set
-from hyperheur.heuristics.simulator import Search, Simulator
-from hyperheur.heuristics.text import parse_tree
+from hyperheur.model.forward_model import Search, Simulator
+from hyperheur.model.observation import Meter, Observation
+from hyperheur.trees.program import compile_tree
+from hyperheur.trees.set_files import load_primitive_set
+from hyperheur.trees.text import parse_tree
 from hyperheur.vgdl.source import Source
 
 TESTS = Path(__file__).parent

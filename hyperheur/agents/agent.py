@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 
 from hyperheur.agents.budget import Budget, Clock
 from hyperheur.evolution.learner import News, Progress
-from hyperheur.heuristics.observation import Observation
+from hyperheur.model.observation import Observation
 from hyperheur.vgdl.actions import Action
 
 

@@ -7,11 +7,11 @@ from pydantic import Field
 from hyperheur.agents.agent import Agent
 from hyperheur.agents.budget import Clock
 from hyperheur.agents.method import Chooser
-from hyperheur.agents.pace import Pace
-from hyperheur.agents.planner import Planner
-from hyperheur.agents.statistics_tree import BY_VISITS, MAX_PLAN_LENGTH
-from hyperheur.heuristics.observation import Observation
-from hyperheur.heuristics.simulator import Simulator
+from hyperheur.model.forward_model import Simulator
+from hyperheur.model.observation import Observation
+from hyperheur.search.pace import Pace
+from hyperheur.search.planner import Planner
+from hyperheur.search.statistics_tree import BY_VISITS, MAX_PLAN_LENGTH
 from hyperheur.settings import Settings
 from hyperheur.vgdl.actions import Action
 

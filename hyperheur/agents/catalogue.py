@@ -7,12 +7,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from hyperheur.agents import planner
 from hyperheur.agents.agent import Agent, derived_seed
 from hyperheur.agents.baselines import MCTSSettings, RandomAgent, TreeSearch
 from hyperheur.agents.budget import Budget
 from hyperheur.agents.controller import Controller, lookahead_method
-from hyperheur.agents.deep.chooser import DeepSearchSettings
+from hyperheur.agents.gp_search import DeepSearchSettings
 from hyperheur.agents.method import Method
 from hyperheur.agents.rhea import GuidedRHEASettings, RHEASettings, RollingHorizon
 from hyperheur.agents.searching import GPAgent, SearchingAgent
@@ -20,11 +19,12 @@ from hyperheur.agents.user_agent import UserAgent, load_agent_class, settings_of
 from hyperheur.errors import HyperheurError, suggestion
 from hyperheur.evolution.breeding import Breeder
 from hyperheur.evolution.settings import PAPER_SETTINGS, GPSettings
-from hyperheur.heuristics.primitive_set import PrimitiveSet
-from hyperheur.heuristics.set_files import load_primitive_set, shipped_sets
-from hyperheur.heuristics.simulator import Search
-from hyperheur.heuristics.tree import Tree
+from hyperheur.model.forward_model import Search
+from hyperheur.search import planner
 from hyperheur.settings import Settings
+from hyperheur.trees.primitive_set import PrimitiveSet
+from hyperheur.trees.set_files import load_primitive_set, shipped_sets
+from hyperheur.trees.tree import Tree
 from hyperheur.user_code import with_neighbours
 
 _USER_AGENT = re.compile(r"(.+\.py)(?::(\w+))?")
@@ -84,6 +84,7 @@ class AgentSpec:
     primitives: PrimitiveSet | None = None
     learns: bool = False
     files: tuple[Path, ...] = ()  # the user's own, on which it depends
+    gp: GPSettings | None = None  # those of its learner
 
     def make(self, budget: Budget, seed: int, seeds: Sequence[Tree] = ()) -> Agent:
         """`seed` is the game's; the agent's own follows from it. `seeds` start a learner's population."""
@@ -111,7 +112,7 @@ def resolve_agent(name: str, overrides: Mapping[str, Any], folder: Path = Path()
     gp.given_trees(primitives)
     primitives.hook("fitness", gp.fitness)
     build = partial(GPAgent, method, gp, primitives)
-    return AgentSpec(name, settings.flat(), build, primitives, gp.generations != 0, primitives.files)
+    return AgentSpec(name, settings.flat(), build, primitives, gp.generations != 0, primitives.files, gp)
 
 
 def gp_prefix(name: str) -> str | None:

@@ -5,10 +5,10 @@ from functools import partial
 
 from hyperheur.agents.budget import Clock
 from hyperheur.agents.method import Chooser, Method
-from hyperheur.agents.pace import Pace
 from hyperheur.evolution.settings import GPSettings
-from hyperheur.heuristics.observation import Meter, Observation
-from hyperheur.heuristics.simulator import Simulator
+from hyperheur.model.forward_model import Simulator
+from hyperheur.model.observation import Meter, Observation
+from hyperheur.search.pace import Pace
 from hyperheur.vgdl.actions import Action
 
 

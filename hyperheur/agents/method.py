@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from hyperheur.agents.budget import Clock
-from hyperheur.heuristics.observation import Observation
-from hyperheur.heuristics.simulator import Search, Simulator
+from hyperheur.model.forward_model import Search, Simulator
+from hyperheur.model.observation import Observation
 from hyperheur.vgdl.actions import Action
 
 

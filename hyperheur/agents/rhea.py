@@ -13,15 +13,15 @@ from pydantic import Field, model_validator
 
 from hyperheur.agents.budget import Clock
 from hyperheur.agents.method import Chooser
-from hyperheur.agents.pace import Pace
-from hyperheur.agents.planner import MAX_PLANS, Planner
-from hyperheur.agents.statistics_tree import BY_MEAN, BY_UCB1, BY_VISITS, MAX_PLAN_LENGTH
 from hyperheur.evolution.generation import FITNESS
 from hyperheur.evolution.plans import Plan, PlanBreeder, replace_worst
 from hyperheur.evolution.settings import GPSettings, Rate
-from hyperheur.heuristics.observation import Observation
-from hyperheur.heuristics.simulator import Simulator
+from hyperheur.model.forward_model import Simulator
+from hyperheur.model.observation import Observation
 from hyperheur.own_random import drawing_from
+from hyperheur.search.pace import Pace
+from hyperheur.search.planner import MAX_PLANS, Planner
+from hyperheur.search.statistics_tree import BY_MEAN, BY_UCB1, BY_VISITS, MAX_PLAN_LENGTH
 from hyperheur.settings import Settings
 from hyperheur.vgdl.actions import Action
 

@@ -7,18 +7,18 @@ from dataclasses import replace
 from hyperheur.agents.agent import Agent
 from hyperheur.agents.budget import Budget, Clock
 from hyperheur.agents.method import Method
-from hyperheur.agents.pace import set_deadline
 from hyperheur.evolution.learner import Champion, News, Progress
 from hyperheur.evolution.online import BackgroundLearner, InlineLearner
 from hyperheur.evolution.settings import GPSettings
 from hyperheur.evolution.snapshots import Snapshot
-from hyperheur.heuristics.observation import Observation
-from hyperheur.heuristics.primitive_set import PrimitiveSet
-from hyperheur.heuristics.program import compile_tree
-from hyperheur.heuristics.registry import built_in_members
-from hyperheur.heuristics.simulator import Simulator, load_kernels
-from hyperheur.heuristics.text import parse_tree
-from hyperheur.heuristics.tree import Tree
+from hyperheur.model.forward_model import Simulator, load_kernels
+from hyperheur.model.observation import Observation
+from hyperheur.search.pace import set_deadline
+from hyperheur.trees.primitive_set import PrimitiveSet
+from hyperheur.trees.program import compile_tree
+from hyperheur.trees.registry import built_in_members
+from hyperheur.trees.text import parse_tree
+from hyperheur.trees.tree import Tree
 from hyperheur.vgdl.actions import Action
 
 

@@ -11,7 +11,7 @@ import pydantic
 from hyperheur.agents.agent import Agent
 from hyperheur.agents.budget import Clock
 from hyperheur.errors import HyperheurError, suggestion
-from hyperheur.heuristics.observation import Observation
+from hyperheur.model.observation import Observation
 from hyperheur.own_random import drawing_from, numpy_bits
 from hyperheur.settings import Settings
 from hyperheur.user_code import failure_in, imports, run_file

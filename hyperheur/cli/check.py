@@ -29,6 +29,6 @@ def command(game: str, levels: tuple[str, ...], games: str | None) -> None:
     warnings = [text for each in level_sources for text in parse_level(each, description).warnings]
 
     # The engine loads only now, so that a mistake is reported at once.
-    from hyperheur.views.checking import show_check
+    from hyperheur.views.terminal.checking import show_check
 
     show_check(source, description, level_sources, description.warnings + warnings)

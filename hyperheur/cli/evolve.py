@@ -53,13 +53,13 @@ def command(as_json: bool, **choices: Any) -> None:
     """
     from rich.console import Console
 
-    from hyperheur.arena.offline.evolve import evolve
-    from hyperheur.views.comparison import GenerationLines, json_lines, show_comparison
+    from hyperheur.studies.offline.evolve import evolve
+    from hyperheur.views.terminal.comparison import GenerationLines, json_lines, show_comparison
 
     comparison = evolve(watcher=GenerationLines(sys.stderr if as_json else sys.stdout), **choices)
 
     # Matplotlib loads only now, so that bad input is refused at once and the workers do not carry it.
-    from hyperheur.views.comparison_figure import save_figure
+    from hyperheur.views.pictures.comparison_figure import save_figure
 
     save_figure(comparison)
     show_comparison(comparison, Console(stderr=as_json))

@@ -32,8 +32,8 @@ def command(as_json: bool, **choices: Any) -> None:
       hyperheur experiment experiments/demo.toml --out results/demo
       hyperheur experiment experiments/dissertation.toml --games GVGAI/examples --runs 10 --out results/rhea
     """
-    from hyperheur.arena.experiments.runner import fill_folder
-    from hyperheur.views.experiment_progress import ExperimentProgress
+    from hyperheur.studies.runner import fill_folder
+    from hyperheur.views.terminal.experiment_progress import ExperimentProgress
 
     with closing(ExperimentProgress(as_json)) as progress:
         fill_folder(watcher=progress, **choices)

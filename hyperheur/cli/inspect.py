@@ -69,14 +69,14 @@ def command(
     if not game and viewing_options.is_given("level"):
         raise click.UsageError("--level goes with --game; choose one of a run's levels with --episode")
 
-    from hyperheur.arena.decisions import Hindsight
-    from hyperheur.arena.inspection import inspect
+    from hyperheur.analysis.decisions import Hindsight
+    from hyperheur.analysis.inspection import inspect
     from hyperheur.engine.game import load_game
-    from hyperheur.heuristics.simplify import simplify
-    from hyperheur.views import exports
-    from hyperheur.views.inspection_report import overall_report, tick_report
-    from hyperheur.views.outputs import output_path, write_outputs
-    from hyperheur.views.terminal import plain
+    from hyperheur.trees.simplify import simplify
+    from hyperheur.views.exports import inspections as exports
+    from hyperheur.views.exports.outputs import output_path, write_outputs
+    from hyperheur.views.terminal.console import plain
+    from hyperheur.views.terminal.inspection_report import overall_report, tick_report
 
     path = viewing_options.run_or_file(source)
     inspection = inspect(path, primitives, load_game(game, level, games=games) if game else None)
@@ -106,7 +106,7 @@ def command(
     if heat_path:
         files[heat_path] = exports.export_heat_map(hindsight(), specimen, tick, heat_path.suffix)
     if page_path:
-        from hyperheur.views.page import page
+        from hyperheur.views.pages.run_page import page
 
         has_board = inspection.game or (inspection.run and inspection.run.episodes)
         files[page_path] = page(

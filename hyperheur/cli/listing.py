@@ -97,7 +97,7 @@ def primitives(primitives: str | None) -> None:
     """
     import inspect
 
-    from hyperheur.heuristics.set_files import load_primitive_set, shipped_sets
+    from hyperheur.trees.set_files import load_primitive_set, shipped_sets
 
     sets = [load_primitive_set(name) for name in ([primitives] if primitives else shipped_sets())]
     _show("Primitive sets", [(each.name, f"{each.summary} ({len(each.members)} members)") for each in sets])
@@ -107,7 +107,7 @@ def primitives(primitives: str | None) -> None:
 
 
 def _show_members(title: str, role: str, set_name: str | None) -> None:
-    from hyperheur.heuristics.set_files import load_primitive_set
+    from hyperheur.trees.set_files import load_primitive_set
 
     primitive_set = load_primitive_set(set_name or "default")
     members = primitive_set.members if set_name else primitive_set.catalogue.values()

@@ -37,9 +37,9 @@ def command(game: str, levels: tuple[str, ...], as_json: bool, **choices: Any) -
     """
     from rich.console import Console
 
-    from hyperheur.arena.play import play
-    from hyperheur.views.terminal import is_screen
-    from hyperheur.views.watchers import JSONWatcher, LineWatcher, LiveWatcher
+    from hyperheur.runs.play import play
+    from hyperheur.views.terminal.console import is_screen
+    from hyperheur.views.terminal.watchers import JSONWatcher, LineWatcher, LiveWatcher
 
     choices |= {key: viewing_options.run_or_file(choices[key]) for key in ("heuristic", "population") if choices[key]}
     console = Console()

@@ -47,13 +47,13 @@ def command(
     from rich.console import Console
     from rich.progress import track
 
-    from hyperheur.arena import replays
-    from hyperheur.arena.run import load_run
     from hyperheur.engine.game import load_game
-    from hyperheur.views import animation
-    from hyperheur.views.outputs import output_path, write_outputs
-    from hyperheur.views.pictures import Painter
-    from hyperheur.views.terminal import plain
+    from hyperheur.runs import replays
+    from hyperheur.runs.run import load_run
+    from hyperheur.views.exports.outputs import output_path, write_outputs
+    from hyperheur.views.pictures import animation
+    from hyperheur.views.pictures.painter import Painter
+    from hyperheur.views.terminal.console import plain
 
     gif_path = output_path(gif, [".gif"], force) if gif else None
     log_path = output_path(log, [], force) if log else None

@@ -50,9 +50,9 @@ def command(
     if folder is None:
         raise click.MissingParameter(param_type="argument", param_hint="'DIR'")
 
-    from hyperheur.arena.standings.tables import TABLES, report
-    from hyperheur.views import report_text
-    from hyperheur.views.outputs import output_path, write_outputs
+    from hyperheur.analysis.standings.tables import TABLES, report
+    from hyperheur.views.exports import report_text
+    from hyperheur.views.exports.outputs import output_path, write_outputs
     from hyperheur.views.report_cells import DETAILS, one_line
 
     for name in tables:
@@ -74,9 +74,9 @@ def command(
         else:
             files[path] = (report_text.markdown if path.suffix.lower() == ".md" else report_text.latex)(found, shown)
     if chart or score_chart:
-        from hyperheur.views import report_charts
-        from hyperheur.views.exports import FIGURE_SUFFIXES
-        from hyperheur.views.rendering import rendered
+        from hyperheur.views.exports.inspections import FIGURE_SUFFIXES
+        from hyperheur.views.pictures import report_charts
+        from hyperheur.views.pictures.rendering import rendered
 
         if obstacle := report_charts.obstacle(found):
             raise HyperheurError(obstacle)
@@ -87,7 +87,7 @@ def command(
                     raise click.UsageError("--chart and --score-chart need different files")
                 files[path] = rendered(figure(found), path.suffix)
     if html is not None:
-        from hyperheur.views.report_page import report_page
+        from hyperheur.views.pages.report_page import report_page
 
         files[page_path or found.folder / _PAGE_FILE] = report_page(found, names)
 

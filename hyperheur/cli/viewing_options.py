@@ -11,8 +11,8 @@ force = click.option("--force", is_flag=True, help="Replace files that exist.")
 
 def run_or_file(source: str | Path) -> Path:
     """A folder of runs stands for the newest."""
-    from hyperheur.arena.run import RUN_FILE, newest_run
-    from hyperheur.views.terminal import plain
+    from hyperheur.runs.run import RUN_FILE, newest_run
+    from hyperheur.views.terminal.console import plain
 
     path = Path(source).expanduser()
     if (path / RUN_FILE).exists() or not (newest := newest_run(path)):

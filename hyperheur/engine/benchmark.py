@@ -5,16 +5,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any
 
+from hyperheur.compiling.bits import random_member, scramble
+from hyperheur.compiling.intrinsics import call_at
+from hyperheur.compiling.jit import Block, Entry
+from hyperheur.compiling.record_types import record, record_type
 from hyperheur.cpu_time import thread_seconds
 from hyperheur.engine.copying import copy_world, world_at
 from hyperheur.engine.entries import unpack
 from hyperheur.engine.game import Game, State
-from hyperheur.engine.intrinsics import call_at
-from hyperheur.engine.java_random import random_member, reseed, scramble
-from hyperheur.engine.jit import Block, Entry
-from hyperheur.engine.layout import PLAYING, WORLD, Rules, World, record
+from hyperheur.engine.java_random import reseed
+from hyperheur.engine.layout import PLAYING, WORLD, Rules, World
 from hyperheur.engine.pool import legal_actions
-from hyperheur.engine.record_types import record_type
 from hyperheur.engine.tick import tick
 from hyperheur.vgdl.actions import Action
 

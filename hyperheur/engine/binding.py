@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable
 from types import ModuleType
 from typing import Any
 
+from hyperheur.compiling.intrinsics import switch
+from hyperheur.compiling.jit import kernel
 from hyperheur.engine import terminations
 from hyperheur.engine.behaviours import avatars, npcs, simple
 from hyperheur.engine.effects import bouncing, creating, killing, moving
-from hyperheur.engine.intrinsics import switch
-from hyperheur.engine.jit import kernel
 from hyperheur.engine.layout import Kind, Rules, World, field_name
 from hyperheur.engine.movement import prepare
 from hyperheur.vgdl.classes import CLASSES

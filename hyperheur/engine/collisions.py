@@ -1,10 +1,10 @@
 """Running the timed, edge and pair effects of one tick."""
 
+from hyperheur.compiling.intrinsics import lowest_bit
+from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.binding import run_effect
 from hyperheur.engine.effects.killing import is_shielded
 from hyperheur.engine.grid import is_at_edge, may_touch, relink
-from hyperheur.engine.intrinsics import lowest_bit
-from hyperheur.engine.jit import inlined, kernel
 from hyperheur.engine.layout import (
     BY_AVATAR,
     BY_SHOT,

@@ -2,8 +2,8 @@
 
 from typing import Any, cast
 
-from hyperheur.engine.intrinsics import address_of, copy_bytes, record_at
-from hyperheur.engine.jit import inlined
+from hyperheur.compiling.intrinsics import address_of, copy_bytes, record_at
+from hyperheur.compiling.jit import inlined
 from hyperheur.engine.layout import GROUP, SPRITE, WORLD, Rules, World
 
 world_at = record_at(World)

@@ -4,15 +4,15 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from hyperheur.compiling.intrinsics import call_at
+from hyperheur.compiling.jit import Entry
+from hyperheur.compiling.record_types import record, record_type
 from hyperheur.engine.copying import pack_world, unpack_world
 from hyperheur.engine.grid import link_terrain
-from hyperheur.engine.intrinsics import call_at
 from hyperheur.engine.java_random import reseed
-from hyperheur.engine.jit import Entry
-from hyperheur.engine.layout import MAX_HANDLES, NONE, PLAYING, TERRAIN, Rules, World, record
+from hyperheur.engine.layout import MAX_HANDLES, NONE, PLAYING, TERRAIN, Rules, World
 from hyperheur.engine.lifetime import create, enrol, has_rival
 from hyperheur.engine.pool import bit, held, list_group, sprite_of
-from hyperheur.engine.record_types import record_type
 from hyperheur.engine.timers import queue_timer
 from hyperheur.vgdl.limits import MAX_INTERACTIONS, MAX_TYPES
 

@@ -10,6 +10,7 @@ from typing import Any, Literal, cast
 
 import numpy as np
 
+from hyperheur.compiling.jit import Block, Entry
 from hyperheur.engine import layout
 from hyperheur.engine.entries import (
     LISTING,
@@ -20,7 +21,6 @@ from hyperheur.engine.entries import (
     load_level,
     reseed_packed,
 )
-from hyperheur.engine.jit import Block, Entry
 from hyperheur.engine.tables import TableBuilder
 from hyperheur.engine.tick import ended_by_rule, tick
 from hyperheur.errors import HyperheurError, OutsideFault

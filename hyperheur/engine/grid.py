@@ -5,8 +5,8 @@ again; its old links stay, and are harmless because every candidate gets an exac
 level holds whatever has left the screen.
 """
 
-from hyperheur.engine.intrinsics import lowest_bit
-from hyperheur.engine.jit import inlined, kernel
+from hyperheur.compiling.intrinsics import lowest_bit
+from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.layout import GRID_FULL, MAX_LINKS, NONE, TERRAIN, Rules, Sprite, World
 from hyperheur.engine.pool import bit
 

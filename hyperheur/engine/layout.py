@@ -9,9 +9,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any
 
-import numpy as np
-
-from hyperheur.engine.record_types import record_type
+from hyperheur.compiling.record_types import record, record_type
 from hyperheur.vgdl.classes import CLASSES
 from hyperheur.vgdl.effects import EFFECTS, TERMINATIONS
 from hyperheur.vgdl.keys import Form, Key
@@ -42,10 +40,6 @@ PLAYING, WIN, LOSS = range(3)
 NO_FAULT, POOL_FULL, GRID_FULL, TOO_BUSY = range(4)
 AVATAR, RESOURCE, PORTAL, NPC, IMMOVABLE, FROM_AVATAR, MOVABLE = range(7)  # GVGAI's categories
 BY_AVATAR, BY_SHOT = 1, 2
-
-
-def record(**fields: Any) -> np.dtype[np.void]:
-    return np.dtype(list(fields.items()), align=True)
 
 
 def field_name(name: str, form: Form | None = None) -> str:

@@ -1,8 +1,8 @@
 """Creating, converting and killing sprites."""
 
+from hyperheur.compiling.intrinsics import lowest_bit
+from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.grid import relink
-from hyperheur.engine.intrinsics import lowest_bit
-from hyperheur.engine.jit import inlined, kernel
 from hyperheur.engine.layout import NONE, TERRAIN, VANISHED, Rules, Sprite, World
 from hyperheur.engine.pool import (
     bit,

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from hyperheur.engine.intrinsics import trunc
-from hyperheur.engine.jit import inlined, kernel
+from hyperheur.compiling.intrinsics import trunc
+from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.layout import Kind, Rules, Sprite
 
 UP, LEFT, DOWN, RIGHT = range(4)

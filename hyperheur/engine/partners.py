@@ -1,7 +1,7 @@
 """Looking up, in Java's order, the sprites that one sprite overlaps."""
 
+from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.grid import cell_span, first_link
-from hyperheur.engine.jit import inlined, kernel
 from hyperheur.engine.layout import NONE, TERRAIN, Interaction, Rules, Sprite, World
 from hyperheur.engine.movement import overlap
 from hyperheur.engine.pool import bit, is_standing, sprite_of

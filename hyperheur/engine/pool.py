@@ -1,7 +1,7 @@
 """Finding sprites by handle and by type, and lending out the world's slots."""
 
-from hyperheur.engine.intrinsics import address_of, copy_bytes, lowest_bit, record_at
-from hyperheur.engine.jit import inlined, kernel
+from hyperheur.compiling.intrinsics import address_of, copy_bytes, lowest_bit, record_at
+from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.layout import (
     MAX_SLOTS,
     NONE,

@@ -6,8 +6,8 @@ tie. It is avoided where there is no tie, and remembered where there is.
 Cells are numbered with a blocked border, so that a neighbour is one addition away.
 """
 
-from hyperheur.engine.intrinsics import trunc
-from hyperheur.engine.jit import inlined, kernel
+from hyperheur.compiling.intrinsics import trunc
+from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.layout import MAX_ROUTE_BYTES, NONE, Rules
 from hyperheur.engine.movement import DOWN, LEFT, NO_DIRECTION, RIGHT, UP
 

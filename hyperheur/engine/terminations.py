@@ -1,6 +1,6 @@
 """One kernel for each termination in `vgdl.effects`. Each says whether it holds."""
 
-from hyperheur.engine.jit import inlined, kernel
+from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.layout import NONE, Rule, Rules, World
 from hyperheur.engine.pool import family_count, variety
 

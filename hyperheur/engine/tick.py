@@ -1,11 +1,11 @@
 """One tick of any game."""
 
+from hyperheur.compiling.jit import Entry, inlined
 from hyperheur.engine.behaviours.avatars import NIL, USE
 from hyperheur.engine.binding import termination_holds, update_avatar, update_group
 from hyperheur.engine.collisions import run_edges, run_pairs, run_timers
 from hyperheur.engine.copying import unpack_world
 from hyperheur.engine.grid import build_grid
-from hyperheur.engine.jit import Entry, inlined
 from hyperheur.engine.layout import LAST_TICK, LOSS, NONE, PLAYING, WIN, Rules, World
 from hyperheur.engine.lifetime import clean_up
 from hyperheur.engine.movement import prepare

@@ -1,6 +1,6 @@
 """The queue of timed effects: a chain of pool slots, earliest first."""
 
-from hyperheur.engine.jit import kernel
+from hyperheur.compiling.jit import kernel
 from hyperheur.engine.layout import LAST_TICK, NONE, World
 from hyperheur.engine.pool import take_slot, timer_in
 

@@ -11,10 +11,10 @@ from deap import base, gp, tools
 from hyperheur.errors import HyperheurError
 from hyperheur.evolution.generation import next_generation
 from hyperheur.evolution.settings import GPSettings
-from hyperheur.heuristics.branches import Branch
-from hyperheur.heuristics.gp_types import NUMBER, WEIGHT
-from hyperheur.heuristics.primitive_set import PrimitiveSet, weight_node
-from hyperheur.heuristics.tree import Tree, is_constant, member_node
+from hyperheur.trees.branches import Branch
+from hyperheur.trees.gp_types import NUMBER, WEIGHT
+from hyperheur.trees.primitive_set import PrimitiveSet, weight_node
+from hyperheur.trees.tree import Tree, is_constant, member_node
 
 _GROWN_HEIGHT = 4
 _GROWING_ATTEMPTS = 200

@@ -10,12 +10,12 @@ from hyperheur.errors import HyperheurError
 from hyperheur.evolution.breeding import Breeder, Individual
 from hyperheur.evolution.settings import GPSettings
 from hyperheur.evolution.snapshots import Simulators, Snapshot
-from hyperheur.heuristics.primitive_set import PrimitiveSet
-from hyperheur.heuristics.program import compile_tree
-from hyperheur.heuristics.rollout import Rollout
-from hyperheur.heuristics.simulator import Simulator
-from hyperheur.heuristics.tree import Tree
+from hyperheur.model.forward_model import Simulator
 from hyperheur.own_random import drawing_from, numpy_bits
+from hyperheur.search.rollout import Rollout
+from hyperheur.trees.primitive_set import PrimitiveSet
+from hyperheur.trees.program import compile_tree
+from hyperheur.trees.tree import Tree
 
 
 @dataclass

@@ -16,12 +16,12 @@ from hyperheur.errors import HyperheurError
 from hyperheur.evolution.learner import Learner, News, Progress
 from hyperheur.evolution.settings import GPSettings
 from hyperheur.evolution.snapshots import Snapshot
-from hyperheur.heuristics.context import ACTION_COUNT
-from hyperheur.heuristics.primitive_set import PrimitiveSet
-from hyperheur.heuristics.set_files import load_primitive_set
-from hyperheur.heuristics.simulator import load_kernels
-from hyperheur.heuristics.tree import Tree
+from hyperheur.model.forward_model import load_kernels
+from hyperheur.model.records import ACTION_COUNT
 from hyperheur.processes import KILLED_FROM_OUTSIDE, become_child
+from hyperheur.trees.primitive_set import PrimitiveSet
+from hyperheur.trees.set_files import load_primitive_set
+from hyperheur.trees.tree import Tree
 
 LEARNER_KILLED = "the learner's process died"
 _QUEUE_LENGTH = 4

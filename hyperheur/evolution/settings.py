@@ -4,12 +4,12 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from hyperheur.heuristics.context import MAX_DEPTH, MAX_NODES
-from hyperheur.heuristics.primitive_set import PrimitiveSet
-from hyperheur.heuristics.simulator import Search
-from hyperheur.heuristics.text import parse_tree
-from hyperheur.heuristics.tree import MAX_HEIGHT, Tree
+from hyperheur.model.forward_model import Search
+from hyperheur.model.records import MAX_DEPTH, MAX_NODES
 from hyperheur.settings import Settings
+from hyperheur.trees.primitive_set import PrimitiveSet
+from hyperheur.trees.text import parse_tree
+from hyperheur.trees.tree import MAX_HEIGHT, Tree
 
 Rate = Annotated[float, Field(ge=0, le=1)]
 

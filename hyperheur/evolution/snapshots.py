@@ -3,8 +3,8 @@
 from collections import deque
 from dataclasses import dataclass
 
-from hyperheur.heuristics.observation import Observation
-from hyperheur.heuristics.simulator import Memory, Search, Simulator
+from hyperheur.model.forward_model import Memory, Search, Simulator
+from hyperheur.model.observation import Observation
 
 _LEVELS_KEPT = 8
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from hyperheur.arena.standings.pairs import Row
-from hyperheur.arena.standings.tables import Report, Table
-from hyperheur.arena.statistics import SIGNIFICANCE
-from hyperheur.views.terminal import plain
+from hyperheur.analysis.standings.pairs import Row
+from hyperheur.analysis.standings.tables import Report, Table
+from hyperheur.analysis.statistics import SIGNIFICANCE
+from hyperheur.views.terminal.console import plain
 
 DETAILS = "game_tests"  # Too long to show unasked.
 _NAMES = ("agent", "first", "second", "game")

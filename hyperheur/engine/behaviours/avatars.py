@@ -2,8 +2,8 @@
 
 import math
 
-from hyperheur.engine.intrinsics import trunc
-from hyperheur.engine.jit import inlined, kernel
+from hyperheur.compiling.intrinsics import trunc
+from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.layout import NONE, Kind, Rules, Sprite, World
 from hyperheur.engine.lifetime import create
 from hyperheur.engine.movement import (

@@ -2,9 +2,9 @@
 
 import math
 
+from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.behaviours.prey import NO_LIMIT, find_nearest, list_alternate_prey, list_prey, pick_option
 from hyperheur.engine.java_random import next_double, next_int, spare_double
-from hyperheur.engine.jit import inlined, kernel
 from hyperheur.engine.layout import NONE, VANISHED, Kind, Pursuit, Rules, Sprite, World
 from hyperheur.engine.movement import (
     NO_DIRECTION,

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.java_random import next_int, spare_double
-from hyperheur.engine.jit import inlined, kernel
 from hyperheur.engine.layout import NONE, Kind, Rules, Sprite, World
 from hyperheur.engine.movement import DOWN, LEFT, NO_DIRECTION, RIGHT, UP
 from hyperheur.engine.pool import family_count, list_family, list_group, sprite_of

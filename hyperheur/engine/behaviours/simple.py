@@ -1,7 +1,7 @@
 """Sprites that drift, fade or spawn others."""
 
+from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.java_random import next_double, next_float, next_int
-from hyperheur.engine.jit import inlined, kernel
 from hyperheur.engine.layout import NONE, Kind, Rules, Sprite, World
 from hyperheur.engine.lifetime import create, kill
 from hyperheur.engine.movement import move_passively, vector_of, walk

@@ -2,8 +2,8 @@
 
 import math
 
+from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.effects.moving import place_flush, shove_back
-from hyperheur.engine.jit import inlined, kernel
 from hyperheur.engine.layout import Rule, Rules, Sprite, World
 from hyperheur.engine.movement import gravity_of, length, move_actively, put_back, take_place_of, unit
 from hyperheur.engine.partners import partner

@@ -1,7 +1,7 @@
 """Effects that create sprites or turn them into others."""
 
+from hyperheur.compiling.jit import kernel
 from hyperheur.engine.java_random import next_double, next_int
-from hyperheur.engine.jit import kernel
 from hyperheur.engine.layout import NONE, Rule, Rules, Sprite, World
 from hyperheur.engine.lifetime import create, create_regardless, hard_kill, has_rival, succeed
 from hyperheur.engine.movement import has_cleared_last_place

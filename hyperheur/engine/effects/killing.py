@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from hyperheur.engine.jit import inlined, kernel
+from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.layout import NONE, Rule, Rules, Sprite, World
 from hyperheur.engine.lifetime import hard_kill, kill
 from hyperheur.engine.movement import length, travel

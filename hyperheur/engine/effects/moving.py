@@ -2,10 +2,10 @@
 
 import math
 
+from hyperheur.compiling.intrinsics import trunc
+from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.grid import relink
-from hyperheur.engine.intrinsics import trunc
 from hyperheur.engine.java_random import next_double, next_int
-from hyperheur.engine.jit import inlined, kernel
 from hyperheur.engine.layout import NONE, Rule, Rules, Sprite, World
 from hyperheur.engine.lifetime import kill
 from hyperheur.engine.movement import DOWN, move_actively, put_back, step, take_place_of, travel, vector_of, walk

@@ -1,1 +1,0 @@
-"""The searches by which gp-search plays."""

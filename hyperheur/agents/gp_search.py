@@ -1,0 +1,90 @@
+"""How gp-search chooses a move: by solving the game if it is deterministic, and otherwise by a beam of safe lines."""
+
+import math
+import random
+from collections.abc import Iterator
+from functools import partial
+
+from pydantic import Field
+
+from hyperheur.agents.budget import Clock
+from hyperheur.agents.method import Chooser, Method
+from hyperheur.engine.layout import LAST_TICK
+from hyperheur.evolution.settings import GPSettings, Rate
+from hyperheur.model.forward_model import Search, Simulator
+from hyperheur.model.observation import Observation
+from hyperheur.model.records import MAX_DEPTH
+from hyperheur.search.beam import BEAM_BYTES, DIED_OUT, GOING_ON, MAX_LENGTH, Beam
+from hyperheur.search.best_first import BestFirst
+from hyperheur.search.death_check import Risks
+from hyperheur.search.pace import Pace
+from hyperheur.search.plan_replay import Rehearsal
+from hyperheur.search.solver import Solver
+from hyperheur.vgdl.actions import Action
+
+_DARING_AT_THE_END = 0.3
+
+
+class DeepSearchSettings(GPSettings):
+    length: int = Field(90, ge=1, le=MAX_LENGTH, description="Steps that the beam looks ahead, if the budget allows.")
+    discount: float = Field(0.96, gt=0, le=1, description="What a gain counts for when it comes one step later.")
+    caution: Rate = Field(0.25, description="Share of the budget for the death check.")
+    tolerance: Rate = Field(0.002, description="Risk that an action may have beyond that of the safest one.")
+    solve: bool = Field(True, description="Stand still and search for a win if the game proves deterministic.")
+    memory: int = Field(600, ge=100, le=64_000, description="Megabytes that the searches may fill.")
+
+    def method(self) -> Method:
+        return Method(Search(depth=MAX_DEPTH), partial(DeepSearch, settings=self), _load_kernels)
+
+
+def _load_kernels() -> None:
+    for part in (Beam, Risks, Rehearsal, BestFirst):
+        part.load_kernels()
+
+
+class DeepSearch(Chooser):
+    def __init__(self, simulator: Simulator, settings: DeepSearchSettings) -> None:
+        self._settings, self._pace = settings, Pace(simulator)
+        self._beam, self._risks = Beam(simulator, settings.discount), Risks(simulator)
+        self._solver = Solver(simulator, self._pace, settings.memory * 10**6 - BEAM_BYTES)
+        # Held here, since a solver that held its own generator would keep its memory until a full garbage collection.
+        self._proposals: Iterator[Action] | None = None
+        self._plan = b""
+
+    @property
+    def keeps_tree(self) -> bool:
+        return self._solver.is_searching
+
+    def choose(self, observation: Observation, clock: Clock, generator: random.Random) -> Action:
+        self._pace.begin_move(observation.meter, clock)
+        legal, solver = {Action.NIL, *observation.actions}, self._solver
+        solver.observation, self._proposals = observation, self._proposals or solver.moves(generator)
+        proposal = next(self._proposals, None) if self._settings.solve else None
+        safe = legal if proposal is not None and solver.is_deterministic else self._safest(legal, observation.tick)
+        if proposal is not None and proposal in safe:
+            self._plan = solver.rest_of_plan
+            return proposal
+        plan, has_died_out = self._steer(safe, len(legal))
+        if has_died_out and safe != legal:
+            plan = max(plan, self._steer(legal - safe, len(legal))[0], key=len)
+        self._plan = plan[1:]
+        return Action(plan[0]) if plan else generator.choice(sorted(safe))
+
+    def _safest(self, legal: set[Action], tick: int) -> set[Action]:
+        risks = self._risks.estimate(self._pace, min(self._pace.share_spent + self._settings.caution, 1))
+        if len(risks) < len(legal):
+            return legal
+        # Waiting for a safe moment is no use when the last tick is near.
+        daring = _DARING_AT_THE_END * max(2 * tick / LAST_TICK - 1, 0) ** 3
+        bound = 1.25 * min(risks.values()) + self._settings.tolerance + daring
+        return {action for action, risk in risks.items() if risk <= bound}
+
+    def _steer(self, first_actions: set[Action], branching: int) -> tuple[bytes, bool]:
+        """The best line, and whether all lines lose. Each step's width shares out what is left of the budget."""
+        beam, status = self._beam, GOING_ON
+        length = max(min(self._settings.length, int(math.sqrt(self._pace.calls_left()) / 2)), 1)
+        beam.begin(sum(1 << action for action in first_actions), self._plan)
+        while status == GOING_ON and beam.length < length:
+            width = self._pace.calls_left() // (branching * (length - beam.length))
+            status = self._pace.spend(partial(beam.deepen, width=max(width, 1)))
+        return beam.best_plan(), status == DIED_OUT

@@ -1,0 +1,1 @@
+"""Statistics, standings, and the inspection of runs."""

@@ -1,0 +1,147 @@
+"""Thinking again as the agent did: a run stores its moves, and their values are worked out afresh."""
+
+import math
+import random
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from hyperheur.agents.budget import Clock
+from hyperheur.agents.controller import Controller
+from hyperheur.analysis.inspection import Inspection, Specimen
+from hyperheur.errors import HyperheurError
+from hyperheur.evolution.settings import GPSettings
+from hyperheur.model.forward_model import Simulator
+from hyperheur.model.observation import Meter, Observation
+from hyperheur.runs.replays import Replay, checked_episode, episode_replay
+from hyperheur.search.value_map import ValueMap
+from hyperheur.trees.branches import Branch
+from hyperheur.trees.gp_types import WEIGHT
+from hyperheur.trees.program import compile_tree
+from hyperheur.trees.simplify import simplify
+from hyperheur.trees.tree import Tree, constant_node, member_node
+from hyperheur.vgdl.actions import Action
+
+_SEARCH_KEYS = ("depth", "backup", "merge", "path_weight", "survey")
+_USUAL_CALLS, _MOST_CALLS = 900, 30_000
+
+
+@dataclass(frozen=True)
+class Term:
+    tree: Tree
+    value: float
+    share: float  # of the sum of all terms' sizes
+    changes: dict[Action, float]  # after one step
+
+
+@dataclass(frozen=True)
+class Decision:
+    value: float
+    action_values: dict[Action, float]
+    terms: list[Term]
+
+
+class Hindsight:
+    """One episode of a run; for a file with a game, the level as loaded."""
+
+    def __init__(self, inspection: Inspection, episode: int | None = None) -> None:
+        self._inspection, self._calls, self.episode = inspection, _USUAL_CALLS, 0
+        settings = {}
+        if run := inspection.run:
+            self.episode = checked_episode(run, episode)
+            self.replay, result = episode_replay(run, self.episode), run.episodes[self.episode]
+            self._calls = min(math.ceil(result.calls / max(result.ticks, 1)), _MOST_CALLS) or _USUAL_CALLS
+            stored = {key.removeprefix("gp."): value for key, value in run.info.settings.items()}
+            settings = {key: value for key, value in stored.items() if key in _SEARCH_KEYS}
+        elif inspection.game:
+            self.replay = Replay(f"{inspection.game_name}, as loaded", [inspection.game.start()], "not played")
+        else:
+            raise HyperheurError(f"{inspection.source}: a board needs a run, or --game")
+        self.search = GPSettings.checked(settings, str(inspection.source)).search
+        self._generator = random.Random(0)
+        self._observed = -1
+
+    def check_tick(self, tick: int) -> None:
+        last = len(self.replay.states) - 1
+        if not 0 <= tick <= last:
+            raise HyperheurError(f"{self._inspection.source}: there is no tick {tick}; give --tick from 0 to {last}")
+
+    def in_force(self, tick: int) -> Specimen:
+        return self._inspection.in_force(self.episode, tick)
+
+    @cached_property
+    def cells(self) -> np.ndarray[Any, Any]:
+        """Column and row of each value in a heat map: the cells that have no wall at the start."""
+        return np.array(sorted(Simulator(self._observation(0), self.search, 0).graph), np.int64).reshape(-1, 2)
+
+    def heat_map(self, tree: Tree, tick: int) -> np.ndarray[Any, Any]:
+        """The tree's value with the avatar on each of `cells`."""
+        self._go_to(tick)
+        self._load(tree)
+        return self._value_map.values()
+
+    def decision(self, tree: Tree, tick: int) -> Decision:
+        simulator = self._simulator
+        self._go_to(tick)
+        value, state = self._value(tree), self.replay.states[tick]
+        action_values = {}
+        if state.actions:
+            action_values = Controller(simulator).action_values(Meter(limit=self._calls), Clock(math.inf))
+        trees = [term.tree for term in self._terms(Branch.of(simplify(tree)))]
+        now, memory = [self._value(term) for term in trees], simulator.memory
+        after = {}
+        for action in sorted(state.actions):
+            future = self._observation(tick)
+            future.advance(action)
+            simulator.observe(future, memory)
+            after[action] = [self._value(term) for term in trees]
+        simulator.observe(self._observation(tick), memory)
+        whole = sum(map(abs, now)) or 1.0
+        terms = [
+            Term(term, own, abs(own) / whole, {action: values[place] - own for action, values in after.items()})
+            for place, (term, own) in enumerate(zip(trees, now, strict=True))
+        ]
+        return Decision(value, action_values, terms)
+
+    def _terms(self, branch: Branch) -> list[Branch]:
+        """A choice between sums is split, into each of their terms under its condition."""
+        terms = []
+        zero = Branch(member_node(self._inspection.catalogue["constant"]), (Branch(constant_node(WEIGHT, 0.0)),))
+        for term in branch.terms():
+            if term.name != "if_else":
+                terms.append(term)
+                continue
+            condition, then, otherwise = term.children
+            terms += [Branch(term.node, (condition, part, zero)) for part in self._terms(then)]
+            terms += [Branch(term.node, (condition, zero, part)) for part in self._terms(otherwise)]
+        return terms
+
+    @cached_property
+    def _simulator(self) -> Simulator:
+        return Simulator(self._observation(0), self.search, 0)
+
+    @cached_property
+    def _value_map(self) -> ValueMap:
+        return ValueMap(self._simulator, self.cells, self.replay.game.block_size)
+
+    def _observation(self, tick: int) -> Observation:
+        return Observation(self.replay.states[tick], self._generator, Meter())
+
+    def _go_to(self, tick: int) -> None:
+        """The memory is gathered by observing each state once, in order."""
+        if tick < self._observed:
+            self._observed = -1
+            for name in ("_simulator", "_value_map"):
+                vars(self).pop(name, None)
+        for passed in range(self._observed + 1, tick + 1):
+            self._simulator.observe(self._observation(passed))
+        self._observed = tick
+
+    def _load(self, tree: Tree) -> None:
+        self._simulator.load(compile_tree(tree, self._inspection.catalogue))
+
+    def _value(self, tree: Tree) -> float:
+        self._load(tree)
+        return self._simulator.value()

@@ -1,0 +1,85 @@
+"""What the reader of a report must know before trusting its figures."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from hyperheur.analysis.standings.samples import GameSamples
+from hyperheur.studies.published import Published
+from hyperheur.studies.results import Experiment, Result, Results, describe
+
+_MOST_NAMES, _LONGEST_ERROR = 12, 200
+
+
+def _listed(names: Iterable[str]) -> str:
+    every = list(names)
+    more = f" and {len(every) - _MOST_NAMES} more" if len(every) > _MOST_NAMES else ""
+    return ", ".join(every[:_MOST_NAMES]) + more
+
+
+def _counted(results: Sequence[Result]) -> str:
+    return _listed(f"{agent} ({count:,})" for agent, count in Counter(each.agent for each in results).items())
+
+
+def _errors(errors: Sequence[Result]) -> str:
+    cause = (errors[0].error or "").strip().partition("\n")[0][:_LONGEST_ERROR]
+    return f"{_counted(errors)}. The first is {describe(errors[0].key)}: {cause}"
+
+
+def outcome_notes(results: Results, chosen: Sequence[str]) -> Iterator[str]:
+    errors = [each for each in results if each.outcome == "error" and each.agent in chosen]
+    if own := [each for each in errors if each.counts]:
+        yield f"Errors of an agent's own count as losses, with GVGAI's penalty as their score: {_errors(own)}"
+    if others := [each for each in errors if not each.counts]:
+        yield f"Errors that are not the agent's are left out, and are not losses: {_errors(others)}"
+    if disqualified := [each for each in results if each.outcome == "disqualified" and each.agent in chosen]:
+        yield f"Disqualifications count as losses, with GVGAI's penalty as their score: {_counted(disqualified)}."
+
+
+def coverage_notes(
+    experiment: Experiment, chosen: Sequence[str], agents: Sequence[str], games: Sequence[GameSamples]
+) -> Iterator[str]:
+    if not agents:
+        yield "No game has been finished yet."
+        return
+    if absent := _listed(agent for agent in chosen if agent not in agents):
+        yield f"Left out, with no finished game: {absent}."
+    ranked = {game.name: game for game in games if game.is_ranked}
+    if unranked := _listed(game.name for game in experiment.games if game.name not in ranked):
+        advice = " Choose fewer agents with --agent to rank more games." if len(games) > len(ranked) else ""
+        yield f"Left out of the ranking and overall means, with no level played by every agent: {unranked}.{advice}"
+    partial = [game for game in ranked.values() if game.shared_levels < game.planned_levels]
+    if levels := _listed(f"{game.name} ({game.shared_levels} of {game.planned_levels})" for game in partial):
+        yield f"Means cover only the levels that every agent has played: {levels}."
+    if any(game.played.sum() < len(agents) * game.planned_levels * experiment.runs for game in games):
+        yield (
+            "Some runs are missing. Means give each level, and each game, the same weight whatever its count. "
+            "Tests use only the seeds that both agents have played."
+        )
+
+
+def fairness_notes(experiment: Experiment, agents: Sequence[str]) -> Iterator[str]:
+    entries = [agent for agent in experiment.agents if agent.label in agents]
+    if learners := _listed(agent.label for agent in entries if agent.learns):
+        extra = (
+            "had a core of its own, which GVGAI's competition does not allow"
+            if experiment.learner_has_own_core
+            else "worked on top of the budget, which counts only the controller"
+        )
+        yield f"The learner {extra}: {learners}."
+    if carriers := _listed(f"{agent.label} (across {agent.carry})" for agent in entries if agent.carry != "none"):
+        yield (
+            f"The population was carried along: {carriers}. The games of one run then depend on each other, "
+            "so intervals and p-values may be too small."
+        )
+
+
+def published_notes(
+    published: Published, experiment: Experiment, agents: Sequence[str], games: Sequence[GameSamples]
+) -> Iterator[str]:
+    labels, authors = {agent.label for agent in experiment.agents}, dict.fromkeys(agent for agent, _ in published)
+    if unused := _listed(agent for agent in authors if agent not in labels):
+        yield f"Published figures are unused, because no agent has exactly their name: {unused}."
+    if matched := [agent for agent in agents if agent in authors]:
+        lacking = (game.name for game in games if not any((agent, game.name) in published for agent in matched))
+        if names := _listed(lacking):
+            yield f"Games with no published figure under exactly their name: {names}."

@@ -1,0 +1,93 @@
+"""An experiment's finished games as arrays, weighted so that unequal counts favour nobody."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from hyperheur.analysis.statistics import Array, Estimate, effective_size, mean_interval, share_interval
+from hyperheur.studies.results import GameEntry, Result, Results
+
+
+@dataclass(frozen=True)
+class WeightedSample:
+    """One agent's results. Every level of a game weighs the same, and so does every game."""
+
+    won: Array
+    score: Array
+    scaled_score: Array
+    weights: Array
+
+    @classmethod
+    def joined(cls, samples: Sequence["WeightedSample"]) -> "WeightedSample":
+        columns = ((each.won, each.score, each.scaled_score, each.weights) for each in samples)
+        return cls(*map(np.concatenate, zip(*columns, strict=True)))
+
+    @cached_property
+    def win_rate(self) -> Estimate:
+        size = effective_size(self.weights)
+        return share_interval(float(np.average(self.won, weights=self.weights)) * size, size)
+
+    @cached_property
+    def mean_score(self) -> Estimate:
+        return mean_interval(self.score, weights=self.weights)
+
+    @property
+    def standing(self) -> tuple[float, float]:
+        """What agents are ranked by."""
+        return self.win_rate.value or 0.0, self.mean_score.value or 0.0
+
+
+class GameSamples:
+    """One game. Each array has a row for each agent, and a column for each level and seed that any of them played."""
+
+    def __init__(self, game: GameEntry, agents: Sequence[str], results: Sequence[Result]) -> None:
+        self.name, self.planned_levels = game.name, len(game.levels)
+        row_of = {agent: row for row, agent in enumerate(agents)}
+        level_of = {level: place for place, level in enumerate(game.levels)}
+        column_of: dict[tuple[int, int, int], int] = {}
+        cells = (
+            [row_of[each.agent] for each in results],
+            [column_of.setdefault((level_of[each.level], each.run, each.seed), len(column_of)) for each in results],
+        )
+        shape = len(agents), len(column_of)
+        self.played, self.won, self.score = np.zeros(shape, bool), np.zeros(shape), np.zeros(shape)
+        self.played[cells] = True
+        self.won[cells] = [each.outcome == "win" for each in results]
+        self.score[cells] = [each.score for each in results]
+
+        # A forfeit's penalty would squeeze every real score against 1.
+        earned = [each.score for each in results if not each.is_forfeit] or [0.0]
+        low, high = min(earned), max(earned)
+        self.scaled_score = np.clip((self.score - low) / (high - low) if low < high else self.score - low + 0.5, 0, 1)
+
+        self._level = np.array([level for level, _, _ in column_of])
+        self._counts = np.array([np.bincount(self._level[row], minlength=len(game.levels)) for row in self.played])
+        self._is_shared: Array = self._counts.min(axis=0) > 0
+        self.shared_levels = int(self._is_shared.sum())  # those that every agent has played
+        self.samples = {agent: self._sample(row) for row, agent in enumerate(agents) if self.played[row].any()}
+        self.levels = {agent: int(self._counted_levels(row).sum()) for row, agent in enumerate(agents)}
+
+    @property
+    def is_ranked(self) -> bool:
+        return self.shared_levels > 0
+
+    def _counted_levels(self, row: int) -> Array:
+        return self._is_shared if self.is_ranked else self._counts[row] > 0
+
+    def _sample(self, row: int) -> WeightedSample:
+        levels = self._counted_levels(row)
+        kept = self.played[row] & levels[self._level]
+        weights = 1 / (self._counts[row, self._level[kept]] * levels.sum())
+        return WeightedSample(self.won[row, kept], self.score[row, kept], self.scaled_score[row, kept], weights)
+
+
+def game_samples(results: Results, agents: Sequence[str]) -> list[GameSamples]:
+    """The games that any of these agents has finished."""
+    finished: dict[str, list[Result]] = {game.name: [] for game in results.experiment.games}
+    wanted = set(agents)
+    for result in results:
+        if result.counts and result.agent in wanted:
+            finished[result.game].append(result)
+    return [GameSamples(game, agents, finished[game.name]) for game in results.experiment.games if finished[game.name]]

@@ -1,0 +1,228 @@
+"""The tables of an experiment's report, as data that every form of it shows."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+
+from hyperheur.analysis.standings import notes
+from hyperheur.analysis.standings.pairs import MEASURES, PairTests, Row
+from hyperheur.analysis.standings.samples import GameSamples, WeightedSample, game_samples
+from hyperheur.analysis.statistics import F1_POINTS, SIGNIFICANCE, Estimate, deviation, f1_points, mean_interval, places
+from hyperheur.errors import HyperheurError, suggestion
+from hyperheur.studies.published import Published, read_published
+from hyperheur.studies.results import Experiment, Results, load_results
+from hyperheur.vgdl.library import Location
+
+ALL_GAMES = "all games"
+MOST_MATCHES = 50_000  # pairs of agents times games
+
+_BEATS = f"The row's agent over the column's, two-sided at {SIGNIFICANCE:.0%}."
+_HOLM = "Holm's family is every game and every pair of agents."
+TABLES = {  # title and caption, by name
+    "ranking": (
+        "F1 ranking and win rates",
+        f"Each game ranks the agents by win rate, then score, for {', '.join(map(str, F1_POINTS))} points. "
+        "Agents that tie on both share the points of their places equally. Brackets hold 95% intervals.",
+    ),
+    "scores": (
+        "Scores",
+        "Means over games, with 95% intervals. Games with large scores rule the plain mean; "
+        "the scaled one puts each game's lowest score at 0 and its highest at 1.",
+    ),
+    "game_wins": ("Win rates by game", "Brackets hold 95% intervals. The gap is ours less the published, in points."),
+    "game_scores": ("Scores by game", "Means with 95% intervals, and standard deviations."),
+    "wins_counts": ("Games in which one agent wins significantly more often", f"{_BEATS} {_HOLM}"),
+    "score_counts": ("Games in which one agent scores significantly more", f"{_BEATS} {_HOLM}"),
+    "paired_tests": (
+        "Paired tests across games",
+        "n counts pairs of runs for McNemar and games for Wilcoxon; the first agent is ahead in some and behind in "
+        "others. The effect is the difference in win rate for McNemar, and the rank-biserial correlation for Wilcoxon. "
+        f"Holm's family is every pair of agents; * marks p < {SIGNIFICANCE}.",
+    ),
+    "game_tests": (
+        "Tests by game",
+        "U, Vargha and Delaney's A and the first p are Mann-Whitney's. The rest is the paired test: McNemar on wins, "
+        f"Wilcoxon on scores. {_HOLM} * marks p < {SIGNIFICANCE}.",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Table:
+    """Every row has the same keys. What is unknown is None, and an interval is NAME_low and NAME_high."""
+
+    title: str
+    caption: str
+    rows: list[Row]
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    folder: Path
+    title: str
+    summary: str
+    notes: list[str]
+    agents: list[str]  # those with a finished game
+    tables: dict[str, Table]
+
+    def __repr__(self) -> str:
+        return f"<Report of {str(self.folder)!r}, with the tables {', '.join(self.tables)}>"
+
+
+def report(source: Location | Results, *, published: Location | None = None, agents: Sequence[str] = ()) -> Report:
+    """The tables of an experiment, finished or not.
+
+    `published` takes the place of the folder's published.csv. With `agents`, only those are ranked and compared.
+    """
+    results = source if isinstance(source, Results) else load_results(source, actions=False)
+    experiment = results.experiment
+    chosen = _chosen(experiment, [agents] if isinstance(agents, str) else agents)
+    path = results.published if published is None else Path(published).expanduser()
+    figures = read_published(path) if path else {}
+    finishers = {result.agent for result in results if result.counts}
+    present = [agent for agent in chosen if agent in finishers]
+    games, sets = game_samples(results, present), _sets(experiment)
+    remarks = [
+        *notes.coverage_notes(experiment, chosen, present, games),
+        *notes.outcome_notes(results, chosen),
+        *notes.fairness_notes(experiment, present),
+        *notes.published_notes(figures, experiment, present, games),
+    ]
+
+    rows: dict[str, list[Row]] = {name: [] for name in TABLES}
+    for name, members in sets.items():
+        if ranked := [game for game in games if game.is_ranked and game.name in members]:
+            samples = {agent: WeightedSample.joined([game.samples[agent] for game in ranked]) for agent in present}
+            rows["ranking"] += _ranking(name, ranked, samples, figures, is_whole=len(ranked) == len(members))
+            rows["scores"] += _scores(name, ranked, samples, figures)
+    for game in games:
+        rows["game_wins"] += _game_wins(game, figures)
+        rows["game_scores"] += _game_scores(game, figures)
+    if math.comb(len(present), 2) * len(games) > MOST_MATCHES:
+        remarks.append(
+            f"No tests are made past {MOST_MATCHES:,} pairs of agents times games. Choose some with --agent."
+        )
+    else:
+        tests = PairTests(present, games)
+        rows["paired_tests"] = tests.across_games(sets)
+        for measure in MEASURES:
+            rows[f"{measure}_counts"] = tests.counts(measure, figures)
+            rows["game_tests"] += tests.by_game[measure]
+    tables = {name: Table(*texts, [_tidy(row) for row in rows[name]]) for name, texts in TABLES.items()}
+    return Report(results.folder, experiment.title, _summary(results, chosen), remarks, present, tables)
+
+
+def _tidy(row: Row) -> Row:
+    """Without the noise of rounding, which would show as 0.36949999999999994."""
+    return {name: float(f"{value:.12g}") if isinstance(value, float) else value for name, value in row.items()}
+
+
+def _chosen(experiment: Experiment, agents: Sequence[str]) -> list[str]:
+    labels = [agent.label for agent in experiment.agents]
+    for agent in agents:
+        if agent not in labels:
+            raise HyperheurError(f"the experiment has no agent called {agent!r}. {suggestion(agent, labels)}")
+    return list(dict.fromkeys(agents)) or labels
+
+
+def _summary(results: Results, chosen: Sequence[str]) -> str:
+    experiment = results.experiment
+    planned = experiment.planned * len(chosen) // max(len(experiment.agents), 1)
+    stored = sum(result.agent in chosen for result in results)
+    count = f"Unfinished: {stored:,} of {planned:,} results" if stored < planned else f"All {planned:,} results"
+    return f"{count}, at {experiment.budget} a move. Runs a level: {experiment.runs:,}. Seed: {experiment.seed}."
+
+
+def _sets(experiment: Experiment) -> dict[str, set[str]]:
+    """All games first, unless the only named set is just that."""
+    sets: dict[str, set[str]] = {}
+    for game in experiment.games:
+        for name in game.sets:
+            sets.setdefault(name, set()).add(game.name)
+    every = {game.name for game in experiment.games}
+    return sets if list(sets.values()) == [every] else {ALL_GAMES: every, **sets}
+
+
+def _interval(name: str, estimate: Estimate) -> Row:
+    return {name: estimate.value, f"{name}_low": estimate.low, f"{name}_high": estimate.high}
+
+
+def _win_rate(sample: WeightedSample, published: float | None) -> Row:
+    gap = None if published is None else round(sample.standing[0] - published, 12) + 0.0
+    return _interval("win_rate", sample.win_rate) | {"published_win_rate": published, "gap": gap}
+
+
+def _points(game: GameSamples) -> dict[str, float]:
+    standings = [sample.standing for sample in game.samples.values()]
+    return dict(zip(game.samples, f1_points(standings), strict=True)) if game.is_ranked else {}
+
+
+def _published_mean(figures: Published, agent: str, games: Sequence[GameSamples], field: str) -> float | None:
+    """Over exactly our games, or not at all."""
+    values = [getattr(figures.get((agent, game.name)), field, None) for game in games]
+    known = [value for value in values if value is not None]
+    return fmean(known) if len(known) == len(games) else None
+
+
+def _published_points(figures: Published, agents: Sequence[str], games: Sequence[GameSamples]) -> dict[str, float]:
+    """Points depend on the rivals, so these need a figure for every agent on every game."""
+    if any((agent, game.name) not in figures for agent in agents for game in games):
+        return {}
+    points = []
+    for game in games:
+        rivals = [figures[agent, game.name] for agent in agents]
+        has_scores = all(rival.mean_score is not None for rival in rivals)
+        points.append(f1_points([(each.win_rate, has_scores * (each.mean_score or 0)) for each in rivals]))
+    return dict(zip(agents, map(sum, zip(*points, strict=True)), strict=True))
+
+
+def _ranking(
+    name: str, games: Sequence[GameSamples], samples: dict[str, WeightedSample], figures: Published, is_whole: bool
+) -> list[Row]:
+    points, published_points = [_points(game) for game in games], _published_points(figures, list(samples), games)
+    totals = {agent: sum(each[agent] for each in points) for agent in samples}
+    rows = []
+    for (agent, total), span in zip(totals.items(), places([[total] for total in totals.values()]), strict=True):
+        whole_set = figures.get((agent, name)) if is_whole else None
+        published = whole_set.win_rate if whole_set else _published_mean(figures, agent, games, "win_rate")
+        rows.append(
+            {"set": name, "games": len(games), "place": span.start + 1, "agent": agent}
+            | {"f1": total, "published_f1": published_points.get(agent)}
+            | _win_rate(samples[agent], published)
+        )
+    return sorted(rows, key=lambda row: row["place"])
+
+
+def _scores(
+    name: str, games: Sequence[GameSamples], samples: dict[str, WeightedSample], figures: Published
+) -> Iterator[Row]:
+    for agent, sample in samples.items():
+        yield (
+            {"set": name, "games": len(games), "agent": agent, "runs": len(sample.score)}
+            | _interval("score", sample.mean_score)
+            | {"published_score": _published_mean(figures, agent, games, "mean_score")}
+            | _interval("scaled_score", mean_interval(sample.scaled_score, weights=sample.weights))
+        )
+
+
+def _game_wins(game: GameSamples, figures: Published) -> Iterator[Row]:
+    points = _points(game)
+    for agent, sample in game.samples.items():
+        yield (
+            {"game": game.name, "agent": agent, "levels": game.levels[agent], "runs": len(sample.won)}
+            | {"f1": points.get(agent)}
+            | _win_rate(sample, _published_mean(figures, agent, [game], "win_rate"))
+        )
+
+
+def _game_scores(game: GameSamples, figures: Published) -> Iterator[Row]:
+    for agent, sample in game.samples.items():
+        yield (
+            {"game": game.name, "agent": agent}
+            | _interval("score", sample.mean_score)
+            | {"sd": deviation(sample.score, sample.weights)}
+            | {"published_score": _published_mean(figures, agent, [game], "mean_score")}
+            | {"published_sd": _published_mean(figures, agent, [game], "score_sd")}
+        )

@@ -1,1 +1,0 @@
-"""Refereed games, and what they leave behind."""

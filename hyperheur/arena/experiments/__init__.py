@@ -1,1 +1,0 @@
-"""Plans, and playing them on this machine or on a cluster."""

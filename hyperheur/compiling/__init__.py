@@ -1,0 +1,1 @@
+"""How kernels are compiled with Numba and cached. It knows nothing of games."""

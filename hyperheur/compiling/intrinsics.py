@@ -1,0 +1,120 @@
+"""The few machine operations that kernels need and Numba's Python lacks."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, cast
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from hyperheur.compiling.jit import machine_type, signature_of
+
+
+def record_at(annotation: Any) -> Callable[[int], Any]:
+    """A compiled function that reads an address as a record."""
+    record_type = machine_type(annotation)
+
+    def typed(typing_context: Any, address: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return builder.inttoptr(args[0], context.get_value_type(record_type))
+
+        return record_type(types.int64), generate
+
+    return cast(Callable[[int], Any], intrinsic(typed))
+
+
+def switch(kernels: Sequence[Callable[..., Any]]) -> Callable[..., Any]:
+    """A compiled function of (n, *args) that calls the n-th kernel. The kernels share one signature."""
+
+    def typed(typing_context: Any, choice: Any, *args: Any) -> Any:
+        shared = signature_of(kernels[0])
+
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            result = cgutils.alloca_once(builder, context.get_value_type(shared.return_type), zfill=True)
+            done = builder.append_basic_block()
+            jump = builder.switch(values[0], done)
+            for number, member in enumerate(kernels):
+                jump.add_case(number, case := builder.append_basic_block())
+                builder.position_at_end(case)
+                call = context.get_function(member, shared)
+                builder.store(call(builder, cgutils.unpack_tuple(builder, values[1])), result)
+                builder.branch(done)
+            builder.position_at_end(done)
+            return builder.load(result)
+
+        return shared.return_type(types.int64, types.StarArgTuple.from_types(shared.args)), generate
+
+    return cast(Callable[..., Any], intrinsic(typed))
+
+
+@intrinsic
+def call_at(typing_context: Any, address: Any, *args: Any) -> Any:
+    """Call an `Entry` that returns nothing by its address, so that the caller holds no copy of it."""
+    widened = [types.int64 if isinstance(argument, types.Integer) else argument for argument in args]
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        arguments = cgutils.unpack_tuple(builder, values[1])
+        function_type = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
+        builder.call(builder.inttoptr(values[0], function_type.as_pointer()), arguments)
+        return context.get_dummy_value()
+
+    return types.void(types.int64, types.StarArgTuple.from_types(widened)), generate
+
+
+@intrinsic
+def read_at(typing_context: Any, address: Any) -> Any:
+    """Call a C function that takes nothing and returns a double."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.call(builder.inttoptr(args[0], ir.FunctionType(ir.DoubleType(), []).as_pointer()), [])
+
+    return types.float64(types.int64), generate
+
+
+@intrinsic
+def address_of(typing_context: Any, record: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.ptrtoint(args[0], ir.IntType(64))
+
+    return types.int64(record), generate
+
+
+@intrinsic
+def copy_bytes(typing_context: Any, target: Any, source: Any, size: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        to, start = (builder.inttoptr(address, cgutils.voidptr_t) for address in args[:2])
+        cgutils.raw_memcpy(builder, to, start, args[2], 1)
+        return context.get_dummy_value()
+
+    return types.void(types.int64, types.int64, types.int64), generate
+
+
+@intrinsic
+def lowest_bit(typing_context: Any, bits: Any) -> Any:
+    """The position of the lowest set bit."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], cgutils.false_bit)
+
+    return types.int64(types.int64), generate
+
+
+@intrinsic
+def trunc(typing_context: Any, number: Any) -> Any:
+    """Java's (int) cast: toward zero, saturating, and 0 for NaN."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        function_type = ir.FunctionType(ir.IntType(32), [ir.DoubleType()])
+        cast_function = cgutils.get_or_insert_function(builder.module, function_type, "llvm.fptosi.sat.i32.f64")
+        return builder.sext(builder.call(cast_function, args), ir.IntType(64))
+
+    return types.int64(types.float64), generate
+
+
+@intrinsic
+def bit_count(typing_context: Any, bits: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.ctpop(args[0])
+
+    return types.int64(types.int64), generate

@@ -1,1 +1,0 @@
-"""What an agent may observe, and the trees that turn observations into a value."""

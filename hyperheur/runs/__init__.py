@@ -1,0 +1,1 @@
+"""Refereed games, and the run folders that they leave."""

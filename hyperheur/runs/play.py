@@ -1,0 +1,121 @@
+"""Playing levels of one game with one agent, and leaving a run folder."""
+
+import os
+import secrets
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from hyperheur.agents.agent import Agent
+from hyperheur.agents.budget import Budget
+from hyperheur.agents.catalogue import gp_prefix, resolve_agent
+from hyperheur.engine.game import Game, State, load_game
+from hyperheur.errors import HyperheurError
+from hyperheur.runs.arguments import MAX_LEVELS, checked_seed, listed, warn_of_mistakes
+from hyperheur.runs.fingerprints import versions
+from hyperheur.runs.recorder import Recorder, describe_primitives, describe_types
+from hyperheur.runs.records import FORMAT, ChampionRecord, Episode, GenerationRecord, RunRecord
+from hyperheur.runs.reuse import load_trees
+from hyperheur.runs.run import Run, load_run
+from hyperheur.runs.scorecard import Scorecard
+from hyperheur.vgdl.library import Location, level_label
+
+
+class Watcher:
+    """Is told what happens, outside the agent's clock."""
+
+    def level_started(self, info: RunRecord, episode: int, state: State) -> None:
+        """`episode` indexes `info.levels`."""
+
+    def moved(self, state: State, champion: ChampionRecord | None, generation: GenerationRecord | None) -> None:
+        """With the tree in force and the last generation."""
+
+    def learner_failed(self, cause: str) -> None:
+        """The game goes on with the last tree."""
+
+    def level_ended(self, result: Episode) -> None:
+        """The result is already stored, unless the disk is full."""
+
+
+def play(
+    game: Location = "vault",
+    level: int | Location | Sequence[int | Location] = 0,
+    *,
+    agent: str = "gp",
+    seed: int | None = None,
+    budget: str = "40ms",
+    primitives: Location | None = None,
+    heuristic: Location | None = None,
+    population: Location | None = None,
+    learn: bool = False,
+    settings: Mapping[str, Any] | None = None,
+    games: Location | None = None,
+    out: Location = "runs",
+    watcher: Watcher | None = None,
+) -> Run:
+    """Do what `hyperheur play` does. With several levels, the population carries on from one to the next.
+
+    A `heuristic` plays frozen, unless `learn` makes it a seed; a `population` always seeds further learning.
+    The run gets a new folder under `out`. Without a `seed`, one is drawn and stored.
+    """
+    levels = listed(level)
+    if not 1 <= len(levels) <= MAX_LEVELS:
+        raise HyperheurError(f"give from 1 to {MAX_LEVELS} levels")
+    seed = secrets.randbelow(10**6) if seed is None else checked_seed(seed)
+    move_budget = Budget.parse(budget)
+    given: dict[str, Any] = {"primitives": os.fspath(primitives)} if primitives else {}
+    frozen = {"generations": 0} if heuristic and not learn and not population else {}
+    prefix = gp_prefix(agent)
+    if prefix is None and (primitives or heuristic or population or learn):
+        raise HyperheurError(f"{agent} plays without trees, so it takes no primitives, heuristic or population")
+    implied, given = ({f"{prefix}{key}": value for key, value in each.items()} for each in (frozen, given))
+    spec = resolve_agent(agent, {**implied, **(settings or {}), **given})
+    loaded = {label: load_game(game, label, games=games) for label in dict.fromkeys(map(level_label, levels))}
+    stages = [loaded[level_label(each)] for each in levels]
+    warn_of_mistakes(stages)
+    seeds = []
+    if spec.primitives and heuristic:
+        seeds += load_trees(heuristic, stages[0], spec.primitives)[:1]
+    if spec.primitives and population:
+        seeds += load_trees(population, stages[0], spec.primitives, whole_population=True)
+
+    info = RunRecord(
+        format=FORMAT,
+        versions=versions(),
+        started=datetime.now().astimezone().isoformat(timespec="seconds"),
+        game=Path(stages[0].sources[0].name).stem,
+        levels=[level_label(each) for each in levels],
+        agent=spec.label,
+        budget=str(move_budget),
+        seed=seed,
+        settings=spec.settings,
+        primitives=describe_primitives(spec.primitives) if spec.primitives else None,
+        types=describe_types(stages[0]),
+    )
+    with closing(spec.make(move_budget, seed, seeds)) as player:
+        player.prepare()
+        recorder = Recorder(Path(out).expanduser(), info, stages)
+        for number, stage in enumerate(stages):
+            _play_level(info, number, stage, player, recorder, watcher or Watcher())
+    return load_run(recorder.folder)
+
+
+def _play_level(info: RunRecord, number: int, game: Game, agent: Agent, recorder: Recorder, watcher: Watcher) -> None:
+    card = Scorecard(game, info.seed, agent, Budget.parse(info.budget))
+    referee, failure = card.referee, agent.learner_failure
+    try:
+        watcher.level_started(info, number, referee.state)
+        with closing(referee.play()) as moves:
+            for tick, action in enumerate(moves):
+                recorder.note_move(tick, action, agent.take_news())
+                if not failure and (failure := agent.learner_failure):
+                    watcher.learner_failed(failure)
+                watcher.moved(referee.state, recorder.champion, recorder.generation)
+    finally:
+        result = card.episode(info.game, info.levels[number], info.agent, str(recorder.folder))
+        try:
+            recorder.finish_episode(result)
+        finally:
+            watcher.level_ended(result)

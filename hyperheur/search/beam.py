@@ -1,0 +1,197 @@
+"""A beam search through one imagined future, in which every line meets the same luck at the same step."""
+
+import math
+from typing import Annotated, Any
+
+from hyperheur.compiling.bits import scramble
+from hyperheur.compiling.intrinsics import address_of, lowest_bit
+from hyperheur.compiling.jit import Block, Entry, inlined, kernel
+from hyperheur.compiling.record_types import record, record_type
+from hyperheur.engine.copying import pack_world, unpack_world, world_at
+from hyperheur.engine.java_random import reseed
+from hyperheur.engine.layout import LOSS, NONE, WIN, WORLD, World
+from hyperheur.engine.pool import legal_actions
+from hyperheur.model.forward_model import Simulator
+from hyperheur.model.keys import inventory_key, stance_key, state_key
+from hyperheur.model.observe import avatar_of, cell_number, draw, spend_call
+from hyperheur.model.records import ACTION_COUNT, Context, rules_at
+from hyperheur.search.ranking import PLACE, RANKING, pop, push
+from hyperheur.trees.program import evaluate
+
+MAX_LENGTH, MAX_WIDTH = 256, 512
+GOING_ON, WON, DIED_OUT, CUT_SHORT = range(4)
+_MOST_CANDIDATES = ACTION_COUNT * MAX_WIDTH
+_MARKS = 1 << 14
+_NICHES = 3
+_HALF_STORE = 32 << 20
+_TIE = 1e-9  # merits that differ by less are ordered at random, after the line that was chosen last time
+
+_LINE = record(
+    state="i8",  # the address of its packed world
+    value="f8",
+    merit="f8",  # the discounted sum of the changes in value
+    niches=("i8", _NICHES),
+    actions="i4",  # the mask of those to try next
+    parent="i2",
+    action="i2",
+    is_hinted="?",
+    is_kept="?",
+)
+_MARK = record(key="i8", line="i8")
+_BEAM = record(
+    length="i8",
+    count="i8",
+    candidate_count="i8",
+    stored="i8",
+    salt="i8",
+    discount="f8",
+    hint_length="i8",
+    hint=("u1", MAX_LENGTH),
+    plan=("u1", MAX_LENGTH),
+    ranking=RANKING,
+    places=(PLACE, _MOST_CANDIDATES),
+    order=("i4", _MOST_CANDIDATES),
+    lines=(_LINE, MAX_WIDTH),
+    candidates=(_LINE, _MOST_CANDIDATES),
+    marks=(_MARK, _MARKS),
+    reached=("i8", _MARKS),
+    trail=(record(parent="i2", action="i2"), (MAX_LENGTH, MAX_WIDTH)),
+    store=("u1", (2, _HALF_STORE + WORLD.itemsize)),
+)
+BeamRecord = Annotated[Any, record_type(_BEAM)]
+Line = Annotated[Any, record_type(_LINE)]
+BEAM_BYTES = _BEAM.itemsize
+_STORE, _HALF_SIZE = _BEAM.fields["store"][1], _BEAM["store"].shape[1]  # type: ignore[index]
+
+
+class Beam:
+    def __init__(self, simulator: Simulator, discount: float) -> None:
+        self._simulator, self._block = simulator, Block(_BEAM)
+        self._beam = self._block.record
+        self._beam["discount"], self._beam["ranking"]["places"] = discount, self._beam["places"].ctypes.data
+
+    @staticmethod
+    def load_kernels() -> None:
+        for entry in (_begin, _deepen, _trace):
+            entry.load()
+
+    @property
+    def length(self) -> int:
+        return int(self._beam["length"])
+
+    def begin(self, first_actions: int, hint: bytes) -> None:
+        """The line that follows `hint` stays in the beam for as long as it lives."""
+        hint = hint[:MAX_LENGTH]
+        self._beam["hint_length"], self._beam["hint"][: len(hint)] = len(hint), list(hint)
+        _begin.call(self._simulator.address, self._block.address, first_actions)
+
+    def deepen(self, calls: int, width: int) -> int:
+        """Add a step to every line and keep `width` of them. Unless it is GOING_ON or WON, the beam stays as it was."""
+        self._simulator.allow(calls)
+        return int(_deepen.call(self._simulator.address, self._block.address, min(width, MAX_WIDTH)))
+
+    def best_plan(self) -> bytes:
+        _trace.call(self._block.address)
+        return bytes(self._beam["plan"][: self.length])
+
+
+@Entry
+def _begin(context: Context, beam: BeamRecord, first_actions: int) -> None:
+    root, line = world_at(context.root), beam.lines[0]
+    beam.length, beam.count, beam.salt = 0, 1, draw(context)
+    line.state, line.actions, line.is_hinted = address_of(beam) + _STORE, first_actions, True
+    line.value = line.merit = 0.0  # The root's own value would only shift every merit alike.
+    pack_world(rules_at(context.rules), world_at(line.state), root)
+
+
+@Entry
+def _deepen(context: Context, beam: BeamRecord, width: int) -> int:
+    rules, world, seed = rules_at(context.rules), world_at(context.trial.world), draw(context)
+    beam.candidate_count = beam.stored = 0
+    for parent in range(beam.count):
+        todo = beam.lines[parent].actions
+        while todo and beam.stored < _HALF_STORE:
+            action, todo = lowest_bit(todo), todo & (todo - 1)
+            unpack_world(rules, world, world_at(beam.lines[parent].state))
+            reseed(world, seed)
+            spend_call(context, world, action)
+            if world.outcome == WIN:
+                beam.trail[beam.length, 0].parent, beam.trail[beam.length, 0].action = parent, action
+                beam.length += 1
+                return WON
+            if world.outcome != LOSS and not context.exhausted:
+                _offer(context, beam, world, parent, action, state_key(rules, world) ^ seed)
+            if context.exhausted:
+                return CUT_SHORT
+    if not beam.candidate_count:
+        return DIED_OUT
+    _select(context, beam, width)
+    beam.length += 1
+    return GOING_ON
+
+
+@inlined
+def _offer(context: Context, beam: BeamRecord, world: World, parent: int, action: int, key: int) -> None:
+    """Of the lines that reach one state, the best stays."""
+    rules, mark, before = rules_at(context.rules), beam.marks[key & (_MARKS - 1)], beam.lines[parent]
+    if mark.key != key:
+        mark.key, mark.line = key, beam.candidate_count
+        beam.candidate_count += 1
+        line = beam.candidates[mark.line]
+        line.value, line.merit, line.is_hinted, line.is_kept = evaluate(context, world), -math.inf, False, False
+        line.actions = legal_actions(rules, world)
+        cell, holding = cell_number(context.present, avatar_of(context.present)), inventory_key(rules, world)
+        line.niches[0] = scramble(scramble(beam.salt + holding) + cell)
+        line.niches[1] = scramble(scramble(beam.salt - holding - 1) + stance_key(world))
+        line.niches[2] = scramble(scramble(~beam.salt + beam.length) + cell)
+        line.state = address_of(beam) + _STORE + _HALF_SIZE * (~beam.length & 1) + beam.stored
+        beam.stored += pack_world(rules, world_at(line.state), world)
+    line = beam.candidates[mark.line]
+    is_hinted = before.is_hinted and beam.length < beam.hint_length and beam.hint[beam.length] == action
+    merit = before.merit + beam.discount**beam.length * (line.value - before.value) + is_hinted * _TIE
+    line.is_hinted |= is_hinted
+    if merit > line.merit:
+        line.merit, line.parent, line.action = merit, parent, action
+
+
+@kernel
+def _select(context: Context, beam: BeamRecord, width: int) -> None:
+    """The best line, then a quarter each for the best ones in a cell not reached before, in a stance not taken before,
+    in a cell that is free at this step, and anywhere. To pick something up makes all cells and stances new again.
+    """
+    for index in range(beam.candidate_count):
+        push(beam.ranking, index, 0, beam.candidates[index].merit + _TIE * (draw(context) & 0xFFFF) / 0x10000)
+    hinted = NONE
+    for place in range(beam.candidate_count):
+        beam.order[place] = index = pop(beam.ranking)
+        hinted = index if beam.candidates[index].is_hinted else hinted
+    beam.count = 0
+    _keep(beam, beam.candidates[beam.order[0]])
+    if hinted != NONE and width > 1:
+        _keep(beam, beam.candidates[hinted])
+    for quarter in range(_NICHES + 1):
+        for place in range(beam.candidate_count):
+            if beam.count >= (width * (quarter + 1) + _NICHES) // (_NICHES + 1):
+                break
+            line = beam.candidates[beam.order[place]]
+            if quarter == _NICHES or beam.reached[line.niches[quarter] & (_MARKS - 1)] != line.niches[quarter]:
+                _keep(beam, line)
+
+
+@inlined
+def _keep(beam: BeamRecord, line: Line) -> None:
+    if not line.is_kept:
+        line.is_kept = True
+        for niche in range(_NICHES):
+            beam.reached[line.niches[niche] & (_MARKS - 1)] = line.niches[niche]
+        beam.lines[beam.count] = line
+        step = beam.trail[beam.length, beam.count]
+        step.parent, step.action = line.parent, line.action
+        beam.count += 1
+
+
+@Entry
+def _trace(beam: BeamRecord) -> None:
+    line = 0
+    for step in range(beam.length - 1, -1, -1):
+        beam.plan[step], line = beam.trail[step, line].action, beam.trail[step, line].parent

@@ -1,0 +1,1 @@
+"""Plans, workers, clusters and stored results, for `experiment` and `evolve` alike."""

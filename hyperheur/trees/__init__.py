@@ -1,0 +1,1 @@
+"""Heuristics as typed trees: their members, primitive sets, text, simplifying and programs."""

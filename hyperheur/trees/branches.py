@@ -1,0 +1,35 @@
+"""A tree as nested branches, for code that walks it from the root down."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from hyperheur.trees.tree import Tree, is_constant
+
+
+@dataclass(frozen=True, eq=False)
+class Branch:
+    node: Any
+    children: tuple["Branch", ...] = ()
+
+    @classmethod
+    def of(cls, tree: Tree) -> "Branch":
+        return tree.fold(lambda node, children: cls(node, tuple(children)))
+
+    @property
+    def name(self) -> str:
+        """Its member's name; a constant has none."""
+        return "" if is_constant(self.node) else str(self.node.name)
+
+    @cached_property
+    def tree(self) -> Tree:
+        return Tree([self.node, *(node for child in self.children for node in child.tree)])
+
+    def terms(self) -> Iterator["Branch"]:
+        """What it adds up, from left to right; itself if it is no sum."""
+        if self.name == "add":
+            for child in self.children:
+                yield from child.terms()
+        else:
+            yield self

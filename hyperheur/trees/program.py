@@ -1,0 +1,116 @@
+"""A tree as a flat program of calls by address, and the kernel that runs it. Nothing is compiled for a tree."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from hyperheur.compiling.intrinsics import address_of
+from hyperheur.compiling.jit import kernel
+from hyperheur.engine.layout import NONE, World
+from hyperheur.errors import HyperheurError
+from hyperheur.model.records import (
+    FIRST_LIST_REGISTER,
+    FIRST_NODE_REGISTER,
+    INSTRUCTION,
+    MAX_ARGUMENTS,
+    MAX_LISTS,
+    Context,
+)
+from hyperheur.trees.gp_types import LIST_TYPES
+from hyperheur.trees.registry import OUTPUT_PARAMETER, VIEW_PARAMETER, Member, is_real
+from hyperheur.trees.tree import LARGEST_VALUE, Tree, is_constant
+
+_VIEW_REGISTER = 0
+
+
+@dataclass(frozen=True)
+class Program:
+    """Holds addresses, so it is good only in the process that made it."""
+
+    instructions: np.ndarray[Any, Any]
+    registers: list[float]  # one for each node; a constant's holds its value
+
+
+def compile_tree(tree: Tree, catalogue: Mapping[str, Member]) -> Program:
+    instructions = []
+    registers: list[float] = []
+    free_lists = list(range(MAX_LISTS))
+
+    def emit(node: Any, children: list[int]) -> int:
+        register = FIRST_NODE_REGISTER + len(registers)
+        registers.append(node.value if is_constant(node) else 0.0)
+        if is_constant(node):
+            return register
+        member, fills = catalogue[node.name], NONE
+        if member.result in LIST_TYPES:
+            if not free_lists:
+                raise HyperheurError(f"the tree needs more than the limit of {MAX_LISTS} lists at once")
+            fills = free_lists.pop()
+        given = {VIEW_PARAMETER: _VIEW_REGISTER, OUTPUT_PARAMETER: FIRST_LIST_REGISTER + fills}
+        child = iter(children)
+        arguments = [given[kind] if kind in given else next(child) for kind in member.call_parameters]
+        # Below a leading 1, bit n of the shape says whether argument n is a real.
+        shape = (1 << len(arguments)) + sum(is_real(kind) << place for place, kind in enumerate(member.call_parameters))
+        padding = [_VIEW_REGISTER] * (MAX_ARGUMENTS - len(arguments))
+        instructions.append((member.entry.address, shape, register, fills, arguments + padding))
+        free_lists.extend(used - FIRST_LIST_REGISTER for used in children if used < FIRST_NODE_REGISTER)
+        return register if fills == NONE else FIRST_LIST_REGISTER + fills
+
+    tree.fold(emit)
+    return Program(np.array(instructions, INSTRUCTION), registers)
+
+
+@intrinsic
+def _call_shaped(typing_context: Any, address: Any, shape: Any, values: Any) -> Any:
+    """Call a member, passing each value as a real or a whole number as `shape` says."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        reals = cgutils.unpack_tuple(builder, args[2])
+        result = cgutils.alloca_once(builder, ir.DoubleType(), zfill=True)
+        done = builder.append_basic_block()
+        jump = builder.switch(args[1], done)
+        for code in range(1, 2 << MAX_ARGUMENTS):
+            jump.add_case(code, case := builder.append_basic_block())
+            builder.position_at_end(case)
+            passed = [
+                value if code >> place & 1 else builder.fptosi(value, ir.IntType(64))
+                for place, value in enumerate(reals[: code.bit_length() - 1])
+            ]
+            function_type = ir.FunctionType(ir.DoubleType(), [value.type for value in passed])
+            builder.store(builder.call(builder.inttoptr(args[0], function_type.as_pointer()), passed), result)
+            builder.branch(done)
+        builder.position_at_end(done)
+        return builder.load(result)
+
+    return types.float64(types.int64, types.int64, types.UniTuple(types.float64, MAX_ARGUMENTS)), generate
+
+
+@kernel
+def evaluate(context: Context, world: World) -> float:
+    """The loaded program's value of a world."""
+    context.present.world = address_of(world)
+    registers, value = context.registers, 0.0
+    for index in range(context.instruction_count):
+        instruction = context.instructions[index]
+        if instruction.fills != NONE:
+            context.lists[instruction.fills].count = 0
+        at = instruction.arguments
+        values = (
+            registers[at[0]],
+            registers[at[1]],
+            registers[at[2]],
+            registers[at[3]],
+            registers[at[4]],
+            registers[at[5]],
+        )
+        value = _call_shaped(instruction.address, instruction.shape, values)
+        if not abs(value) <= LARGEST_VALUE:
+            value = LARGEST_VALUE if value > 0 else -LARGEST_VALUE if value < 0 else 0.0
+        registers[instruction.result] = value
+    return value

@@ -1,0 +1,46 @@
+"""A heuristic: a DEAP tree, in prefix order, that returns a Number."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import Any, TypeVar
+
+from deap import gp
+
+from hyperheur.trees.registry import Member
+
+_Value = TypeVar("_Value")
+
+MAX_HEIGHT = 64
+LARGEST_VALUE = 1e9  # every node's value is held within plus and minus this, and NaN becomes 0
+
+
+class Tree(gp.PrimitiveTree):
+    """Its primitives are named after members, and its terminals are constants."""
+
+    def __init__(self, nodes: Iterable[Any] = ()) -> None:
+        super().__init__(nodes)
+
+    @property
+    def key(self) -> tuple[Any, ...]:
+        """Equal for equal trees, and hashable."""
+        return tuple(node.value if is_constant(node) else node.name for node in self)
+
+    def fold(self, combine: Callable[[Any, list[_Value]], _Value]) -> _Value:
+        """Combine each node with what its children gave, from the leaves up."""
+        stack: list[_Value] = []
+        for node in reversed(self):
+            stack.append(combine(node, [stack.pop() for _ in range(node.arity)]))
+        return stack.pop()
+
+
+def constant_node(kind: Any, value: float) -> gp.Terminal:
+    return gp.Terminal(value, False, kind)
+
+
+@cache
+def member_node(member: Member) -> gp.Primitive:
+    return gp.Primitive(member.name, list(member.arguments), member.result)
+
+
+def is_constant(node: Any) -> bool:
+    return isinstance(node, gp.Terminal)

@@ -1,0 +1,1 @@
+"""Files for other tools: text, DOT, LaTeX, Markdown and CSV."""

@@ -1,0 +1,146 @@
+"""A report in the terminal, and as JSON, CSV, Markdown and LaTeX."""
+
+import json
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from hyperheur.analysis.standings.tables import Report
+from hyperheur.runs.storage import as_csv
+from hyperheur.views.report_cells import Sheet, one_line, sheets
+from hyperheur.views.terminal.console import table_console
+
+_PROSE_WIDTH = 100
+_MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|&~$#]")
+_TEX = {
+    **{character: f"\\{character}" for character in "{}$&#_%"},
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "`": r"\textasciigrave{}",
+    '"': r"\texttt{\char34}",
+    "[": "{[}",  # At the start of a row, these two would be read as part of the last row's end.
+    "*": "{*}",
+    "±": r"$\pm$",
+}
+
+
+def print_report(report: Report, names: Sequence[str]) -> None:
+    """The notes come last, where they stay on the screen."""
+    console = table_console()
+
+    def say(prose: str, style: str = "") -> None:
+        for line in Text(one_line(prose), style).wrap(console, min(console.width, _PROSE_WIDTH)):
+            line.rstrip()
+            console.print(line)
+
+    say(report.title, "bold")
+    say(report.summary)
+    for sheet in sheets(report, names):
+        console.line()
+        say(sheet.title, "bold")
+        for line, style in _lines(sheet, console.width):
+            console.out(line, style=style)
+        say(sheet.caption, "dim")
+    for note in report.notes:
+        console.line()
+        say(note, "yellow")
+
+
+def _widths(rows: Sequence[Sequence[str]]) -> list[int]:
+    return [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+
+
+def _padded(sheet: Sheet, row: Sequence[str], widths: Sequence[int]) -> list[str]:
+    gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
+    return [cell + gaps[place] if place < sheet.name_columns else gaps[place] + cell for place, cell in enumerate(row)]
+
+
+def _lines(sheet: Sheet, room: int) -> Iterator[tuple[str, str]]:
+    """Columns that do not fit follow below, with the names again."""
+    widths = _widths([sheet.headings, *(row for _, rows in sheet.groups for row in rows)])
+    names = list(range(sheet.name_columns))
+    parts = [[*names, sheet.name_columns]]
+    for column in range(sheet.name_columns + 1, len(widths)):
+        if sum(widths[place] + 2 for place in [*parts[-1], column]) > room:
+            parts.append([*names])
+        parts[-1].append(column)
+
+    def line(row: Sequence[str], part: list[int]) -> str:
+        cells = _padded(sheet, row, widths)
+        return "".join(f"  {cells[column]}" for column in part)
+
+    for part in parts:
+        yield line(sheet.headings, part), "dim"
+        for label, rows in sheet.groups:
+            yield textwrap.fill(label, max(room, 1)), "cyan"
+            yield "\n".join(line(row, part) for row in rows), ""
+
+
+def json_lines(report: Report, names: Sequence[str]) -> Iterator[str]:
+    """A line about the report, then one for each row."""
+    yield json.dumps({"kind": "report", "title": report.title, "summary": report.summary, "notes": report.notes})
+    for name in names:
+        yield from (json.dumps({"kind": name, **row}) for row in report.tables[name].rows)
+
+
+def csv_files(report: Report, names: Sequence[str], path: Path) -> dict[Path, str]:
+    """One table goes into `path`. Several get a file each, named after it, and so do the notes."""
+    if len(names) == 1:
+        return {path: as_csv(report.tables[names[0]].rows)}
+    tables = {name: report.tables[name].rows for name in names}
+    tables["notes"] = [{"note": note} for note in (report.summary, *report.notes)]
+    return {path.with_stem(f"{path.stem}-{name}"): as_csv(rows) for name, rows in tables.items()}
+
+
+def markdown(report: Report, names: Sequence[str]) -> str:
+    def escaped(text: str) -> str:
+        return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", one_line(text))
+
+    blocks = [f"# {escaped(report.title)}", escaped(report.summary), *map(escaped, report.notes)]
+    for sheet in sheets(report, names):
+        rows = [list(map(escaped, sheet.headings))]
+        for label, members in sheet.groups:
+            heading = [""] * len(sheet.headings)
+            heading[sheet.name_columns - 1] = f"**{escaped(label.strip())}**"
+            rows += [heading, *(list(map(escaped, row)) for row in members)]
+        rows.insert(1, [":--" if place < sheet.name_columns else "--:" for place in range(len(sheet.headings))])
+        widths = _widths(rows)
+        table = "\n".join(f"| {' | '.join(_padded(sheet, row, widths))} |" for row in rows)
+        blocks += [f"## {sheet.title}", table, escaped(sheet.caption)]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _tex(text: str) -> str:
+    """pdfLaTeX stops at a character that it has no glyph for, so those past Latin-1 are spelt as code points."""
+    escaped = "".join(_TEX.get(each, each) if ord(each) < 256 else f"(U+{ord(each):04X})" for each in one_line(text))
+    return escaped.replace("--", "-{}-")
+
+
+def latex(report: Report, names: Sequence[str]) -> str:
+    lines = [r"% Needs \usepackage{booktabs,longtable}."]
+    lines += [rf"\noindent {_tex(text)}\par" for text in (report.title, report.summary, *report.notes)]
+    for sheet in sheets(report, names):
+        count = len(sheet.headings)
+        heading = rf"\toprule {' & '.join(map(_tex, sheet.headings))} \\ \midrule"
+        lines += [
+            "",
+            r"{\footnotesize\setlength{\tabcolsep}{4pt}",
+            rf"\begin{{longtable}}{{{'l' * sheet.name_columns:r<{count}}}}",
+            rf"\caption[{sheet.title}]{{{sheet.title}. {_tex(sheet.caption)}}} \\",
+            rf"{heading} \endfirsthead",
+            rf"{heading} \endhead",
+            r"\bottomrule \endfoot",
+        ]
+        for label, rows in sheet.groups:
+            lines.append(rf"\multicolumn{{{count}}}{{l}}{{\textbf{{{_tex(label)}}}}} \\*")
+            lines += [" & ".join(map(_tex, row)) + r" \\" for row in rows]
+        lines.append(r"\end{longtable}}")
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,1 @@
+"""Boards, trees and charts as images."""

@@ -1,0 +1,151 @@
+"""What `hyperheur inspect` prints."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+from rich.tree import Tree as Outline
+
+from hyperheur.analysis.decisions import Hindsight
+from hyperheur.analysis.inspection import Inspection, Specimen
+from hyperheur.engine.game import State
+from hyperheur.trees.simplify import simplify
+from hyperheur.views.pictures.diagram import Box, Diagram
+from hyperheur.views.terminal.board import Board
+from hyperheur.views.terminal.console import plain, table_console
+from hyperheur.views.terminal.listings import Listing, describe, explanation, number, overview
+
+_MOST_ROWS = 12
+_FORMULAS, _LEAST_FORMULA_WIDTH = ("formula", "term"), 16
+
+
+@dataclass(frozen=True)
+class Report:
+    inspection: Inspection
+    specimen: Specimen
+    heading: str
+    listings: dict[str, Listing]
+    state: State | None = None
+    facts: dict[str, Any] = field(default_factory=dict)
+
+    def json_line(self) -> str:
+        tree, formula = self.specimen.tree, self.inspection.formula
+        return json.dumps(
+            {
+                "source": str(self.inspection.source),
+                "game": self.inspection.game_name or None,
+                "formula": formula(tree),
+                "simplified": formula(simplify(tree)),
+                "size": len(tree),
+                "height": tree.height,
+                "generation": self.specimen.generation,
+                "fitness": self.specimen.fitness,
+                **self.facts,
+                **{name: listing.rows for name, listing in self.listings.items()},
+            }
+        )
+
+    def print(self, every_row: bool = False, every_node: bool = False) -> None:
+        console = table_console()
+        console.print(Text(plain(self.heading), "bold"), soft_wrap=True)
+        if self.state:
+            board = Board(self.state.game)
+            console.print(board.picture(self.state, console.width), board.legend(self.state), sep="\n")
+        self._print_tree(console, every_node)
+        if not self.state and self.inspection.history:
+            longest = max(self.inspection.history, key=lambda reign: reign.moves)
+            if longest.champion.place != self.specimen.place:
+                console.print(Text(f"\nThe tree that chose the most moves is --champion {longest.champion.place[1]}."))
+        if (value := self.facts.get("value")) is not None:
+            console.print(Text(f"\nIn this state, h = {number(value)}"))
+        for listing in self.listings.values():
+            if listing.rows:
+                _print_listing(console, listing, None if every_row or self.state else _MOST_ROWS)
+
+    def _print_tree(self, console: Console, every_node: bool) -> None:
+        tree, simple = self.specimen.tree, simplify(self.specimen.tree)
+        console.print(Text(f"\n{describe(self.specimen)}", "bold"))
+        console.print(Text(f"h = {plain(self.inspection.formula(tree))}", "cyan"), soft_wrap=True)
+        if not self.state:
+            console.print(_outline(Diagram(tree, self.inspection.type_names, every_node).root))
+        if len(simple) < len(tree):
+            console.print(Text(f"\nSimplified: {len(simple)} nodes", "bold"))
+            console.print(Text(f"h = {plain(self.inspection.formula(simple))}", "cyan"), soft_wrap=True)
+
+
+def heading_of(inspection: Inspection) -> str:
+    if run := inspection.run:
+        info = run.info
+        primitives = f", primitives {info.primitives.name}" if info.primitives else ""
+        return f"{info.game}: {info.agent} at {info.budget}, seed {info.seed}{primitives}"
+    return inspection.source.name + (f", for {inspection.game_name}" if inspection.game_name else "")
+
+
+def overall_report(inspection: Inspection, specimen: Specimen) -> Report:
+    return Report(inspection, specimen, heading_of(inspection), overview(inspection, specimen))
+
+
+def tick_report(inspection: Inspection, specimen: Specimen, hindsight: Hindsight, tick: int) -> Report:
+    """Without the code of a user's template, it has the board, the tree and the move, but no values."""
+    state, *later = hindsight.replay.states[tick : tick + 2]
+    taken = later[0].last_action if later else None
+    decision = None if inspection.obstacle(specimen.tree) else hindsight.decision(specimen.tree, tick)
+    move = f"the agent chose {taken.name}" if taken is not None else hindsight.replay.outcome
+    return Report(
+        inspection,
+        specimen,
+        f"{hindsight.replay.title}\ntick {tick}, score {state.score:g}: {move}",
+        explanation(inspection, decision, taken) if decision else {},
+        state,
+        {
+            "episode": hindsight.episode,
+            "tick": tick,
+            "score": state.score,
+            "action": None if taken is None else taken.name,
+            "value": decision.value if decision else None,
+        },
+    )
+
+
+def _outline(box: Box) -> Outline:
+    label = f"{box.edge_label} {box.label}".strip()
+    if box.is_weight:
+        box = box.children[0]
+        label += f" {box.label}"
+    outline = Outline(Text(label), guide_style="dim")
+    outline.children = [_outline(child) for child in box.children]
+    return outline
+
+
+def _print_listing(console: Console, listing: Listing, most: int | None) -> None:
+    cells = listing.cells(most)
+    shown = f" ({len(cells)} of {len(listing.rows)}; --all shows all)" if len(cells) < len(listing.rows) else ""
+    console.print(Text.assemble("\n", (listing.title, "bold"), shown))
+    columns = listing.columns
+    headings = [name.replace("_", " ") for name in columns]
+    widths = [
+        _LEAST_FORMULA_WIDTH if name in _FORMULAS else max(map(len, [*heading.split(), *column]))
+        for name, heading, column in zip(columns, headings, zip(*cells, strict=True), strict=True)
+    ]
+    if sum(widths) + 2 * (len(widths) - 1) > console.width:  # A table would have to break its numbers.
+        for row in cells:
+            console.print(Text(", ".join(f"{name} {cell}" for name, cell in zip(headings, row, strict=True) if cell)))
+        return
+    table = Table(box=None, pad_edge=False, header_style="dim")
+    room = console.width - sum(widths) - 2 * (len(widths) - 1) + _LEAST_FORMULA_WIDTH
+    is_tight = not set(columns).isdisjoint(_FORMULAS) or sum(map(len, headings)) + sum(widths) > console.width
+    for name, heading, width in zip(columns, headings, widths, strict=True):
+        is_cut = name == "formula" and most is not None
+        table.add_column(
+            heading,
+            justify="left" if listing.is_text(name) else "right",
+            max_width=room if name in _FORMULAS else width if is_tight else None,
+            no_wrap=is_cut,
+            overflow="ellipsis" if is_cut else "fold",
+        )
+    for row in cells:
+        table.add_row(*map(Text, row))
+    console.print(table)

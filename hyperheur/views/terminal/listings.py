@@ -1,0 +1,170 @@
+"""The tables of an inspection, as data that the terminal, the page and `--json` all show."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from hyperheur.analysis.decisions import Decision
+from hyperheur.analysis.inspection import Inspection, Specimen
+from hyperheur.search.lookahead import ENDING
+from hyperheur.vgdl.actions import Action
+from hyperheur.views.terminal.console import plain
+
+_SHARES = ("share", "share_of_moves", "share_of_population")
+_ENDING_IN_SIGHT = ENDING / 100  # more than any tree's value, even when few passes saw it
+
+
+@dataclass(frozen=True)
+class Listing:
+    title: str
+    rows: list[dict[str, Any]]
+    importance: list[float] | None = None  # of each row, for when not all can be shown
+
+    @property
+    def columns(self) -> list[str]:
+        """Those that say something."""
+        names = self.rows[0] if self.rows else ()
+        return [
+            name
+            for name in names
+            if any(_cell(name, row[name]) for row in self.rows)
+            and (name != "episode" or any(row[name] for row in self.rows))
+        ]
+
+    def is_text(self, column: str) -> bool:
+        return any(isinstance(row[column], str | bool) for row in self.rows)
+
+    def cells(self, most: int | None = None) -> list[list[str]]:
+        """With `most`, the most important rows; if none matters more than another, an even sample."""
+        count, columns = len(self.rows), self.columns
+        if most is None or count <= most:
+            kept = list(range(count))
+        elif importance := self.importance:
+            kept = sorted(sorted(range(count), key=lambda place: -importance[place])[:most])
+        else:
+            kept = [round(step * (count - 1) / (most - 1)) for step in range(most)]
+        return [[_cell(name, self.rows[place][name]) for name in columns] for place in kept]
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}" if 1e4 <= abs(value) < 1e7 else f"{value + 0.0:.4g}"
+
+
+def _cell(column: str, value: Any) -> str:
+    match value:
+        case None | False:
+            return ""
+        case True:
+            return "yes"
+        case float():
+            return f"{value:.0%}" if column in _SHARES else number(value)
+    return plain(str(value))
+
+
+def describe(specimen: Specimen) -> str:
+    facts = [f"{len(specimen.tree)} nodes", f"height {specimen.tree.height}"]
+    facts += [] if specimen.generation is None else [f"generation {specimen.generation}"]
+    facts += [] if specimen.fitness is None else [f"fitness {number(specimen.fitness)}"]
+    return f"{_name(specimen).capitalize()}: {', '.join(facts)}"
+
+
+def _name(specimen: Specimen) -> str:
+    kind, place = specimen.place
+    return "the formula" if (kind, place, specimen.fitness) == ("rank", 1, None) else f"{kind} {place}"
+
+
+def overview(inspection: Inspection, specimen: Specimen) -> dict[str, Listing]:
+    episodes = inspection.run.episodes if inspection.run else []
+    return {
+        "episodes": Listing(
+            "Episodes",
+            [
+                {"episode": place, **episode.model_dump(include={"level", "outcome", "score", "ticks", "generations"})}
+                for place, episode in enumerate(episodes)
+            ],
+        ),
+        "champions": _champions(inspection),
+        "generations": Listing(
+            "Fitness and size by generation", [each.model_dump() for each in inspection.generations]
+        ),
+        "sizes": _sizes(inspection),
+        "templates": _templates(inspection, specimen),
+    }
+
+
+def _champions(inspection: Inspection) -> Listing:
+    rows = [
+        {
+            "champion": place,
+            "episode": reign.episode,
+            "tick": reign.tick,
+            "moves": reign.moves,
+            "generation": reign.champion.generation,
+            "fitness": reign.champion.fitness,
+            "size": len(reign.champion.tree),
+            "formula": inspection.formula(reign.champion.tree),
+        }
+        for place, reign in enumerate(inspection.history, 1)
+    ]
+    return Listing("Champions", rows, [*(reign.moves for reign in inspection.history[:-1]), float("inf")])
+
+
+def _sizes(inspection: Inspection) -> Listing:
+    best = inspection.best_by_size() if len(inspection.population) > 1 else []
+    rows = [
+        {
+            "size": len(specimen.tree),
+            "fitness": specimen.fitness,
+            "rounds": specimen.rounds or None,
+            "rank": specimen.place[1],
+            "pareto": is_unbeaten,
+            "formula": inspection.formula(specimen.tree),
+        }
+        for specimen, is_unbeaten in best
+    ]
+    importance = [float("inf") if is_unbeaten else -specimen.place[1] for specimen, is_unbeaten in best]
+    return Listing("Size against fitness: the last population's best tree of each size", rows, importance)
+
+
+def _templates(inspection: Inspection, specimen: Specimen) -> Listing:
+    uses = inspection.template_use(specimen.tree)
+    rows = [
+        {
+            "template": use.name,
+            "in_this_tree": use.in_tree,
+            "share_of_moves": use.share_of_moves,
+            "share_of_population": use.share_of_population,
+        }
+        for use in uses
+    ]
+    return Listing(f"Template use (this tree: {_name(specimen)})", rows, [float(use.in_tree > 0) for use in uses])
+
+
+def explanation(inspection: Inspection, decision: Decision, taken: Action | None) -> dict[str, Listing]:
+    terms = [
+        {
+            "term": inspection.formula(term.tree),
+            "value": term.value,
+            "share": term.share,
+            **{action.name: change for action, change in term.changes.items()},
+        }
+        for term in sorted(decision.terms, key=lambda term: -term.share)
+    ]
+    return {
+        "actions": Listing("Each action's value, by the run's lookahead", _actions(decision.action_values, taken)),
+        "terms": Listing("Each term's value, and its change after one step of each action", terms),
+    }
+
+
+def _actions(values: Mapping[Action, float], taken: Action | None) -> list[dict[str, Any]]:
+    best = max(values.values(), default=0.0)
+    return [
+        {
+            "action": action.name,
+            "value": value,
+            "behind_best": best - value,
+            "taken": action == taken,
+            "in_sight": None if abs(value) < _ENDING_IN_SIGHT else "a win" if value > 0 else "a loss",
+        }
+        for action, value in sorted(values.items(), key=lambda pair: -pair[1])
+    ]

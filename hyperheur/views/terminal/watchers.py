@@ -1,0 +1,118 @@
+"""What `hyperheur play` shows while it plays."""
+
+import sys
+import time
+from typing import TextIO
+
+from rich.console import Console, Group
+from rich.live import Live
+from rich.text import Text
+
+from hyperheur.engine.game import State
+from hyperheur.runs.play import Watcher
+from hyperheur.runs.records import ChampionRecord, Episode, GenerationRecord, RunRecord
+from hyperheur.views.terminal.board import Board
+from hyperheur.views.terminal.console import plain
+
+_FRAME_SECONDS = 0.03
+_LINES_BESIDE_BOARD = 8
+_LINE_INTERVAL = 50  # ticks
+
+
+def _heading(info: RunRecord, episode: int) -> str:
+    return plain(f"{info.game}, level {info.levels[episode]}: {info.agent} at {info.budget}, seed {info.seed}")
+
+
+def _status(state: State, generation: GenerationRecord | None) -> str:
+    learning = f"  generation {generation.generation}  best fitness {generation.best_fitness:.1f}" if generation else ""
+    return f"tick {state.tick}  score {state.score:.0f}{learning}"
+
+
+def _summary(result: Episode) -> str:
+    late = f", {result.overruns} late moves" if result.overruns else ""
+    failure = f"; {result.learner_failure}" if result.learner_failure else ""
+    return plain(
+        f"{result.outcome} with score {result.score:.0f} after {result.ticks} ticks ({result.generations} generations, "
+        f"{result.evaluations:,} evaluations, {result.calls + result.learner_calls:,} simulated steps{late}{failure})\n"
+        f"run: {result.run}"
+    )
+
+
+class _Talkative(Watcher):
+    def learner_failed(self, cause: str) -> None:
+        print(plain(f"warning: {cause}; the game goes on with the last tree"), file=sys.stderr)
+
+    def close(self) -> None:
+        """Give the terminal back."""
+
+
+class LineWatcher(_Talkative):
+    """Plain lines: one every 50 ticks, and the result."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def _say(self, line: str) -> None:
+        print(line, file=self._stream, flush=True)
+
+    def level_started(self, info: RunRecord, episode: int, state: State) -> None:
+        self._say(_heading(info, episode))
+
+    def moved(self, state: State, champion: ChampionRecord | None, generation: GenerationRecord | None) -> None:
+        if state.tick == 1 or state.tick % _LINE_INTERVAL == 0 or state.outcome:
+            self._say(_status(state, generation) + (f"  h = {plain(champion.formula)}" if champion else ""))
+
+    def level_ended(self, result: Episode) -> None:
+        self._say(_summary(result))
+
+
+class JSONWatcher(LineWatcher):
+    """Results as JSON on standard output, and progress on standard error."""
+
+    def __init__(self) -> None:
+        super().__init__(sys.stderr)
+
+    def level_ended(self, result: Episode) -> None:
+        super().level_ended(result)
+        print(result.model_dump_json(), flush=True)
+
+
+class LiveWatcher(_Talkative):
+    """The board, redrawn in place."""
+
+    def __init__(self, console: Console) -> None:
+        self._console = console
+        self._live: Live | None = None
+
+    def level_started(self, info: RunRecord, episode: int, state: State) -> None:
+        self._board, self._heading, self._draw_at = Board(state.game), _heading(info, episode), 0.0
+        self._live = Live(console=self._console, auto_refresh=False, vertical_overflow="crop")
+        self._live.start()
+        self.moved(state, None, None)
+
+    def moved(self, state: State, champion: ChampionRecord | None, generation: GenerationRecord | None) -> None:
+        started = time.monotonic()
+        if not self._live or (started < self._draw_at and not state.outcome):
+            return
+        width, height = self._console.size
+        formula = Text(f"h = {plain(champion.formula)}" if champion else "", "cyan")
+        formula.truncate(3 * width - 20, overflow="ellipsis")
+        screen = Group(
+            Text(self._heading, "bold"),
+            self._board.picture(state, width, max(height - _LINES_BESIDE_BOARD, 3)),
+            self._board.legend(state),
+            Text(_status(state, generation)),
+            formula,
+        )
+        self._live.update(screen, refresh=True)
+        # Drawing a large level must not take over the controller's core.
+        self._draw_at = started + max(_FRAME_SECONDS, 5 * (time.monotonic() - started))
+
+    def level_ended(self, result: Episode) -> None:
+        self.close()
+        self._console.print(Text(_summary(result), "green" if result.outcome == "win" else ""), soft_wrap=True)
+
+    def close(self) -> None:
+        if self._live:
+            self._live.stop()
+            self._live = None
