@@ -59,21 +59,23 @@ def lookahead_microseconds(template: str) -> float:
     import random
 
     import hyperheur
-    from hyperheur.model.forward_model import Search, Simulator
+    from hyperheur.model.forward_model import ForwardModel
     from hyperheur.model.observation import Meter, Observation
-    from hyperheur.trees.program import compile_tree
+    from hyperheur.search.lookahead import Lookahead, LookaheadSettings
+    from hyperheur.trees.program import TreeEvaluator
     from hyperheur.trees.set_files import load_primitive_set
     from hyperheur.trees.text import parse_tree
 
     game, catalogue = hyperheur.load_game("vault"), load_primitive_set("own.toml").catalogue
     observation = Observation(game.start(), random.Random(1), Meter())
-    simulator = Simulator(observation, Search(), 1)
-    simulator.observe(observation)
+    model = ForwardModel(observation, 1)
+    model.observe(observation)
     formula = " + ".join([FORMULA.format(template)] * 15)  # so that the template outweighs the engine
-    simulator.load(compile_tree(parse_tree(formula, catalogue, game.type_names), catalogue))
+    evaluator = TreeEvaluator(catalogue, parse_tree(formula, catalogue, game.type_names))
+    lookahead = Lookahead(model, evaluator, LookaheadSettings())
     started = time.thread_time()
     for _ in range(2000):
-        simulator.look_ahead(3)
+        lookahead.action_values(3)
     return (time.thread_time() - started) / 2000 * 1e6
 
 

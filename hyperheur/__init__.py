@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from hyperheur.agents.agent import Agent
-    from hyperheur.agents.budget import Clock
     from hyperheur.analysis.standings.tables import Report, report
     from hyperheur.engine.game import Game, State, load_game
     from hyperheur.errors import HyperheurError
+    from hyperheur.model.clock import Clock
     from hyperheur.model.observation import Observation
     from hyperheur.runs.play import play
     from hyperheur.runs.run import Run, load_run
@@ -46,7 +46,7 @@ __all__ = [
 _HOMES = {
     "Action": "vgdl.actions",
     "Agent": "agents.agent",
-    "Clock": "agents.budget",
+    "Clock": "model.clock",
     "Comparison": "studies.offline.comparison",
     "Game": "engine.game",
     "HyperheurError": "errors",

@@ -1,17 +1,17 @@
 """Everything that a file of templates, operators, fitness functions or selection operators may use."""
 
-from hyperheur.engine.layout import AVATAR as AVATARS
-from hyperheur.engine.layout import FROM_AVATAR as SHOTS
-from hyperheur.engine.layout import IMMOVABLE as IMMOVABLES
-from hyperheur.engine.layout import MOVABLE as MOVABLES
-from hyperheur.engine.layout import NPC as NPCS
-from hyperheur.engine.layout import PORTAL as PORTALS
-from hyperheur.engine.layout import RESOURCE as RESOURCES
+from hyperheur.model.experience import is_harmful, is_rewarding, visits_to
+from hyperheur.model.forward import advance, imagine
+from hyperheur.model.guards import NOBODY, is_in_play
 from hyperheur.model.observe import (
-    NOBODY,
-    UNREACHABLE,
+    AVATARS,
+    IMMOVABLES,
+    MOVABLES,
+    NPCS,
+    PORTALS,
+    RESOURCES,
+    SHOTS,
     WALL,
-    advance,
     append,
     avatar_facing,
     avatar_health,
@@ -25,29 +25,21 @@ from hyperheur.model.observe import (
     first_of,
     has_lost,
     has_won,
-    imagine,
-    is_harmful,
     is_in_cell,
-    is_in_play,
-    is_rewarding,
     last_successful_action,
     level_size,
     manhattan,
     next_in,
     next_of,
-    path_length,
-    path_to_cell,
-    path_to_least_visited,
-    path_to_nearest,
     position_of,
     score_of,
     tick_of,
     type_count,
     type_of,
-    visits_to,
 )
+from hyperheur.model.paths import UNREACHABLE, path_length, path_to_cell, path_to_least_visited, path_to_nearest
 from hyperheur.model.records import View
-from hyperheur.search.rollout import Rollout
+from hyperheur.search.rollout_result import Rollout
 from hyperheur.trees.gp_types import (
     Category,
     Corner,

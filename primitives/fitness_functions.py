@@ -4,7 +4,7 @@ import math
 
 from hyperheur.plugin import Rollout, fitness
 
-_ENDING = 1000.0
+_WIN_FITNESS = 1000.0
 
 
 def _worth(score: float) -> float:
@@ -15,7 +15,7 @@ def _worth(score: float) -> float:
 @fitness
 def outcome(rollout: Rollout) -> float:
     """A win (sooner is better), then survival, then score, then discovery."""
-    ending = _ENDING * (2 - rollout.steps / rollout.horizon)
+    ending = _WIN_FITNESS * (2 - rollout.steps / rollout.horizon)
     if rollout.outcome == "win":
         return ending + _worth(rollout.score) / 20
     discovery = rollout.novelty / rollout.horizon + 0.25 * min(rollout.contacts, 2) + 0.1 * min(rollout.changes, 3)

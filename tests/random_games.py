@@ -8,7 +8,7 @@ import random
 import sys
 from collections import Counter
 
-from support import MAZE, make_game, simulator_for
+from support import MAZE, Bench, make_game
 
 from hyperheur import Action, HyperheurError
 from hyperheur.vgdl.classes import CLASSES
@@ -81,7 +81,7 @@ def main(games):
         except HyperheurError:
             continue
         if len(state.sprites()) <= 200:
-            simulator_for(state, EVERY_TEMPLATE, merge=True, depth=1).look_ahead(1)
+            Bench(state, EVERY_TEMPLATE, merge=True, depth=1).lookahead.action_values(1)
         counts["played"] += 1
         counts["left the screen"] += bool((state.sprites()["x"] < 0).any())
         assert not faults, f"game {seed}: {faults[0].exc_value!r}"

@@ -1,5 +1,6 @@
 """Small games and shortcuts that many tests share."""
 
+import math
 import os
 import random
 import subprocess
@@ -14,9 +15,13 @@ from click.testing import CliRunner
 
 from hyperheur import Game
 from hyperheur.cli.main import commands
-from hyperheur.model.forward_model import Search, Simulator
+from hyperheur.model.clock import Clock
+from hyperheur.model.forward_model import ForwardModel
 from hyperheur.model.observation import Meter, Observation
-from hyperheur.trees.program import compile_tree
+from hyperheur.search.lookahead import Lookahead, LookaheadSettings
+from hyperheur.search.pace import Pace
+from hyperheur.search.rollout import RolloutPlayer
+from hyperheur.trees.program import TreeEvaluator
 from hyperheur.trees.set_files import load_primitive_set
 from hyperheur.trees.text import parse_tree
 from hyperheur.vgdl.source import Source
@@ -81,17 +86,32 @@ def observe(state, seed=0):
     return Observation(state, random.Random(seed), Meter())
 
 
-def simulator_for(state, formula="0", primitives="default", seed=0, **search):
-    """A simulator that has observed `state` and loaded `formula`."""
-    observation, catalogue = observe(state, seed), load_primitive_set(primitives).catalogue
-    simulator = Simulator(observation, Search(**search), seed)
-    simulator.observe(observation)
-    simulator.load(compile_tree(parse_tree(formula, catalogue, state.game.type_names), catalogue))
-    return simulator
+class Bench:
+    """A forward model that has observed a state, with a formula's evaluator and the searches that tests try most."""
+
+    def __init__(self, state, formula="0", primitives="default", seed=0, surveys=False, **lookahead):
+        observation, self._names = observe(state, seed), state.game.type_names
+        self._catalogue, settings = load_primitive_set(primitives).catalogue, LookaheadSettings(**lookahead)
+        self.model, self.evaluator = ForwardModel(observation, seed, surveys), TreeEvaluator(self._catalogue)
+        self.model.observe(observation)
+        self.load(formula)
+        self.parts = (self.model, self.evaluator)
+        self.lookahead, self.player = Lookahead(*self.parts, settings), RolloutPlayer(*self.parts, settings)
+
+    def load(self, formula):
+        self.evaluator.load(parse_tree(formula, self._catalogue, self._names))
+
+    def value(self):
+        return self.model.value(self.evaluator)
+
+    def pace(self, meter):
+        pace = Pace(self.model)
+        pace.begin_move(meter, Clock(math.inf))
+        return pace
 
 
 def value_of(formula, state, primitives="default"):
-    return simulator_for(state, formula, primitives).value()
+    return Bench(state, formula, primitives).value()
 
 
 def invoke(*arguments):

@@ -3,8 +3,9 @@
 import hashlib
 from abc import ABC, abstractmethod
 
-from hyperheur.agents.budget import Budget, Clock
+from hyperheur.agents.budget import Budget
 from hyperheur.evolution.learner import News, Progress
+from hyperheur.model.clock import Clock
 from hyperheur.model.observation import Observation
 from hyperheur.vgdl.actions import Action
 

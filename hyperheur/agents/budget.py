@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 from typing import Literal, cast
 
-from hyperheur.cpu_time import process_seconds, thread_seconds
 from hyperheur.errors import HyperheurError
 
 Unit = Literal["ms", "calls"]
@@ -35,17 +34,3 @@ class Budget:
 
     def __str__(self) -> str:
         return f"{self.amount}{self.unit}"
-
-
-class Clock:
-    """One move's CPU time. Under a call budget, `allowed` is infinite."""
-
-    def __init__(self, allowed: float, counts_all_threads: bool = False) -> None:
-        self.allowed = allowed
-        self._read = process_seconds if counts_all_threads else thread_seconds
-        self._start = self._read()
-
-    @property
-    def spent(self) -> float:
-        """Seconds."""
-        return self._read() - self._start

@@ -1,27 +1,24 @@
 """The agents by name, and a name with settings turned into something that makes agents."""
 
+import pkgutil
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from hyperheur import agents
 from hyperheur.agents.agent import Agent, derived_seed
-from hyperheur.agents.baselines import MCTSSettings, RandomAgent, TreeSearch
 from hyperheur.agents.budget import Budget
-from hyperheur.agents.controller import Controller, lookahead_method
-from hyperheur.agents.gp_search import DeepSearchSettings
-from hyperheur.agents.method import Method
-from hyperheur.agents.rhea import GuidedRHEASettings, RHEASettings, RollingHorizon
+from hyperheur.agents.policy import AgentKind
 from hyperheur.agents.searching import GPAgent, SearchingAgent
+from hyperheur.agents.simple import RandomAgent
 from hyperheur.agents.user_agent import UserAgent, load_agent_class, settings_of
 from hyperheur.errors import HyperheurError, suggestion
 from hyperheur.evolution.breeding import Breeder
-from hyperheur.evolution.settings import PAPER_SETTINGS, GPSettings
-from hyperheur.model.forward_model import Search
-from hyperheur.search import planner
-from hyperheur.settings import Settings
+from hyperheur.evolution.settings import GPSettings
 from hyperheur.trees.primitive_set import PrimitiveSet
 from hyperheur.trees.set_files import load_primitive_set, shipped_sets
 from hyperheur.trees.tree import Tree
@@ -30,48 +27,14 @@ from hyperheur.user_code import with_neighbours
 _USER_AGENT = re.compile(r"(.+\.py)(?::(\w+))?")
 
 
-def _planning(chooser: Callable[..., Any]) -> Callable[[Any], Method]:
-    return lambda settings: Method(planner.SEARCH, partial(chooser, settings=settings), planner.Planner.load_kernels)
+def _declared_agents() -> dict[str, AgentKind]:
+    """Those in the `AGENTS` of each module of this package."""
+    names = [f"{agents.__name__}.{module.name}" for module in pkgutil.iter_modules(agents.__path__)]
+    tables = [getattr(import_module(name), "AGENTS", {}) for name in names if name != __name__]
+    return dict(sorted((name, kind) for table in tables for name, kind in table.items()))
 
 
-@dataclass(frozen=True)
-class AgentKind:
-    summary: str
-    settings: type[Settings] = Settings
-    method: Callable[[Any], Method] | None = None  # of its settings
-    defaults: Mapping[str, Any] = field(default_factory=dict)
-
-    @property
-    def gp_prefix(self) -> str | None:
-        """What stands before the keys of GP's settings, if it has any."""
-        return "" if issubclass(self.settings, GPSettings) else "gp." if "gp" in self.settings.model_fields else None
-
-
-_gp = partial(AgentKind, settings=GPSettings, method=lookahead_method)
-_rhea = partial(AgentKind, settings=RHEASettings, method=_planning(RollingHorizon))
-
-AGENTS = {
-    "gp": _gp("A 3-step lookahead on trees that are ranked by what they really achieve."),
-    "gp-search": AgentKind(
-        "The same trees, guiding a deep search. The strongest.", DeepSearchSettings, DeepSearchSettings.method
-    ),
-    "gp-paper": _gp("As published: weighted sums, ranked by the rise in their own value.", defaults=PAPER_SETTINGS),
-    "rhea": _rhea("Rolling horizon evolution, from a new random population every tick."),
-    "rhea-shift": _rhea("The population is kept, and its plans move up by one action.", defaults={"start": "shift"}),
-    "rhea-stat-tree": _rhea(
-        "Plays the first action with the best mean over all plans tried.", defaults={"recommendation": "tree"}
-    ),
-    "rhea-tree-seeding": _rhea(
-        "Makes plans from the statistics tree by UCB1.", defaults={"start": "tree", "replacement": "worst"}
-    ),
-    "rhea-gp": _rhea("Values plans by the tree that a GP learner is evolving.", settings=GuidedRHEASettings),
-    "mcts": AgentKind("Open-loop Monte Carlo tree search.", MCTSSettings, _planning(TreeSearch)),
-    "one-step": AgentKind(
-        "The action with the best score one step on.",
-        method=lambda _: Method(Search(depth=1), partial(Controller, repeats=False)),
-    ),
-    "random": AgentKind("Any action, at random."),
-}
+AGENTS = _declared_agents()
 
 
 @dataclass(frozen=True)
@@ -97,13 +60,12 @@ def resolve_agent(name: str, overrides: Mapping[str, Any], folder: Path = Path()
         return _resolve_user_agent(folder / own[1], own[2] or "", overrides)
     kind = _kind_named(name)
     settings = kind.settings.checked({**kind.defaults, **overrides}, f"settings of {name}")
-    if kind.method is None:
+    if (policy := kind.policy) is None:
         return AgentSpec(name, {}, lambda budget, seed, seeds: RandomAgent(seed))
-    method = kind.method(settings)
-    gp = settings if isinstance(settings, GPSettings) else getattr(settings, "gp", None)
-    if gp is None:
-        return AgentSpec(name, settings.flat(), lambda budget, seed, seeds: SearchingAgent(method, seed))
+    if kind.gp_prefix is None:
+        return AgentSpec(name, settings.flat(), lambda budget, seed, seeds: SearchingAgent(policy, settings, seed))
 
+    gp: Any = getattr(settings, kind.gp_prefix.rstrip(".")) if kind.gp_prefix else settings
     if gp.primitives not in shipped_sets() and folder != Path():
         gp = gp.model_copy(update={"primitives": str(folder / gp.primitives)})
     primitives = load_primitive_set(gp.primitives)
@@ -111,7 +73,7 @@ def resolve_agent(name: str, overrides: Mapping[str, Any], folder: Path = Path()
     Breeder(gp, primitives)
     gp.given_trees(primitives)
     primitives.hook("fitness", gp.fitness)
-    build = partial(GPAgent, method, gp, primitives)
+    build = partial(GPAgent, policy, settings, gp, primitives)
     return AgentSpec(name, settings.flat(), build, primitives, gp.generations != 0, primitives.files, gp)
 
 

@@ -1,24 +1,19 @@
 """How gp-search chooses a move: by solving the game if it is deterministic, and otherwise by a beam of safe lines."""
 
 import math
-import random
 from collections.abc import Iterator
 from functools import partial
 
 from pydantic import Field
 
-from hyperheur.agents.budget import Clock
-from hyperheur.agents.method import Chooser, Method
-from hyperheur.engine.layout import LAST_TICK
+from hyperheur.agents.policy import AgentKind, Policy, Resources
 from hyperheur.evolution.settings import GPSettings, Rate
-from hyperheur.model.forward_model import Search, Simulator
+from hyperheur.model.forward import LAST_TICK
 from hyperheur.model.observation import Observation
-from hyperheur.model.records import MAX_DEPTH
 from hyperheur.search.beam import BEAM_BYTES, DIED_OUT, GOING_ON, MAX_LENGTH, Beam
 from hyperheur.search.best_first import BestFirst
-from hyperheur.search.death_check import Risks
-from hyperheur.search.pace import Pace
-from hyperheur.search.plan_replay import Rehearsal
+from hyperheur.search.death_check import DeathCheck
+from hyperheur.search.plan_replay import PlanReplay
 from hyperheur.search.solver import Solver
 from hyperheur.vgdl.actions import Action
 
@@ -33,20 +28,14 @@ class DeepSearchSettings(GPSettings):
     solve: bool = Field(True, description="Stand still and search for a win if the game proves deterministic.")
     memory: int = Field(600, ge=100, le=64_000, description="Megabytes that the searches may fill.")
 
-    def method(self) -> Method:
-        return Method(Search(depth=MAX_DEPTH), partial(DeepSearch, settings=self), _load_kernels)
 
+class DeepSearch(Policy):
+    searches = (Beam, DeathCheck, PlanReplay, BestFirst)
 
-def _load_kernels() -> None:
-    for part in (Beam, Risks, Rehearsal, BestFirst):
-        part.load_kernels()
-
-
-class DeepSearch(Chooser):
-    def __init__(self, simulator: Simulator, settings: DeepSearchSettings) -> None:
-        self._settings, self._pace = settings, Pace(simulator)
-        self._beam, self._risks = Beam(simulator, settings.discount), Risks(simulator)
-        self._solver = Solver(simulator, self._pace, settings.memory * 10**6 - BEAM_BYTES)
+    def __init__(self, given: Resources, settings: DeepSearchSettings) -> None:
+        self._settings, self._pace, self._generator = settings, given.pace, given.generator
+        self._beam, self._death_check = Beam(given.model, given.evaluator, settings.discount), DeathCheck(given.model)
+        self._solver = Solver(given.model, given.evaluator, self._pace, settings.memory * 10**6 - BEAM_BYTES)
         # Held here, since a solver that held its own generator would keep its memory until a full garbage collection.
         self._proposals: Iterator[Action] | None = None
         self._plan = b""
@@ -55,10 +44,9 @@ class DeepSearch(Chooser):
     def keeps_tree(self) -> bool:
         return self._solver.is_searching
 
-    def choose(self, observation: Observation, clock: Clock, generator: random.Random) -> Action:
-        self._pace.begin_move(observation.meter, clock)
+    def choose(self, observation: Observation) -> Action:
         legal, solver = {Action.NIL, *observation.actions}, self._solver
-        solver.observation, self._proposals = observation, self._proposals or solver.moves(generator)
+        solver.observation, self._proposals = observation, self._proposals or solver.moves(self._generator)
         proposal = next(self._proposals, None) if self._settings.solve else None
         safe = legal if proposal is not None and solver.is_deterministic else self._safest(legal, observation.tick)
         if proposal is not None and proposal in safe:
@@ -68,10 +56,10 @@ class DeepSearch(Chooser):
         if has_died_out and safe != legal:
             plan = max(plan, self._steer(legal - safe, len(legal))[0], key=len)
         self._plan = plan[1:]
-        return Action(plan[0]) if plan else generator.choice(sorted(safe))
+        return Action(plan[0]) if plan else self._generator.choice(sorted(safe))
 
     def _safest(self, legal: set[Action], tick: int) -> set[Action]:
-        risks = self._risks.estimate(self._pace, min(self._pace.share_spent + self._settings.caution, 1))
+        risks = self._death_check.estimate(self._pace, min(self._pace.share_spent + self._settings.caution, 1))
         if len(risks) < len(legal):
             return legal
         # Waiting for a safe moment is no use when the last tick is near.
@@ -88,3 +76,10 @@ class DeepSearch(Chooser):
             width = self._pace.calls_left() // (branching * (length - beam.length))
             status = self._pace.spend(partial(beam.deepen, width=max(width, 1)))
         return beam.best_plan(), status == DIED_OUT
+
+
+AGENTS = {
+    "gp-search": AgentKind(
+        "The same trees, guiding a deep search. The strongest.", DeepSearch, DeepSearchSettings, gp_prefix=""
+    )
+}

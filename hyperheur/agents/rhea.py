@@ -3,7 +3,6 @@
 After Gorshkova, "General Video Game Playing by means of Evolution-based Rolling Horizon Algorithm", Maynooth 2020.
 """
 
-import random
 from functools import partial
 from operator import attrgetter
 from typing import Literal, Self
@@ -11,15 +10,12 @@ from typing import Literal, Self
 from deap import tools
 from pydantic import Field, model_validator
 
-from hyperheur.agents.budget import Clock
-from hyperheur.agents.method import Chooser
+from hyperheur.agents.policy import AgentKind, Policy, Resources
 from hyperheur.evolution.generation import FITNESS
-from hyperheur.evolution.plans import Plan, PlanBreeder, replace_worst
+from hyperheur.evolution.plans import ActionSequence, PlanBreeder, replace_worst
 from hyperheur.evolution.settings import GPSettings, Rate
-from hyperheur.model.forward_model import Simulator
 from hyperheur.model.observation import Observation
 from hyperheur.own_random import drawing_from
-from hyperheur.search.pace import Pace
 from hyperheur.search.planner import MAX_PLANS, Planner
 from hyperheur.search.statistics_tree import BY_MEAN, BY_UCB1, BY_VISITS, MAX_PLAN_LENGTH
 from hyperheur.settings import Settings
@@ -68,41 +64,49 @@ class GuidedRHEASettings(RHEASettings):
     )
 
 
-class RollingHorizon(Chooser):
-    def __init__(self, simulator: Simulator, settings: RHEASettings) -> None:
-        self._settings, self._pace = settings, Pace(simulator)
-        self._planner = Planner(simulator, settings.length, settings.exploration, settings.keeps_statistics)
-        self._breeder = settings.breeder()
-        self.population: list[Plan] = []
+class RollingHorizon(Policy):
+    searches = (Planner,)
 
-    def choose(self, observation: Observation, clock: Clock, generator: random.Random) -> Action:
+    def __init__(self, given: Resources, settings: RHEASettings) -> None:
+        self._settings, self._pace, self._generator = settings, given.pace, given.generator
+        self._planner = Planner(
+            given.model, given.evaluator, settings.length, settings.exploration, settings.keeps_statistics
+        )
+        self._breeder = settings.breeder()
+        self.population: list[ActionSequence] = []
+
+    def choose(self, observation: Observation) -> Action:
         settings = self._settings
-        self._pace.begin_move(observation.meter, clock)
         self._breeder.actions, self._is_spent = list(map(int, observation.actions)), False
         if settings.keeps_statistics:
             self._planner.follow(observation.last_action, settings.decay)
         else:
             self._planner.clear()
 
-        with drawing_from(generator):
+        with drawing_from(self._generator):
             self.population = self._first_population()
             while not self._is_spent:
                 self._evolve()
         if not self.population:
-            return generator.choice(observation.actions)
+            return self._generator.choice(observation.actions)
         if settings.recommendation == "tree":
             return Action(self._planner.suggestion(BY_MEAN)[0])
         return Action(max(self.population, key=attrgetter(FITNESS))[0])
 
-    def _first_population(self) -> list[Plan]:
+    def _first_population(self) -> list[ActionSequence]:
         settings, breeder, planner = self._settings, self._breeder, self._planner
         if settings.start == "tree":
             # Each is played out, and so changes the tree, before the next is made.
             policies = [BY_MEAN] + [BY_UCB1] * (settings.population - 1)
-            return [plan for policy in policies for plan in self._evaluated([Plan(planner.suggestion(policy))])]
+            return [
+                plan for policy in policies for plan in self._evaluated([ActionSequence(planner.suggestion(policy))])
+            ]
         if settings.start in ("one-step", "mcts"):
             seed = self._searched_plan()
-            plans = [Plan(seed), *(breeder.mutate(Plan(seed))[0] for _ in range(settings.population - 1))]
+            plans = [
+                ActionSequence(seed),
+                *(breeder.mutate(ActionSequence(seed))[0] for _ in range(settings.population - 1)),
+            ]
         else:
             plans = [breeder.shifted(plan) for plan in self.population] if settings.start == "shift" else []
             plans += [breeder.random_plan() for _ in range(settings.population - len(plans))]
@@ -128,15 +132,32 @@ class RollingHorizon(Chooser):
         self.population = survivors[: settings.population]
 
         if settings.replacement != "none" and self._pace.share_spent >= settings.replace_after:
-            for newcomer in self._evaluated([Plan(self._planner.suggestion(BY_UCB1))]):
+            for newcomer in self._evaluated([ActionSequence(self._planner.suggestion(BY_UCB1))]):
                 replace_worst(
                     self.population, newcomer, settings.similar if settings.replacement == "similar" else None
                 )
 
-    def _evaluated(self, plans: list[Plan]) -> list[Plan]:
+    def _evaluated(self, plans: list[ActionSequence]) -> list[ActionSequence]:
         """Those that could be played out to their end."""
         rewards = [] if self._is_spent else self._pace.spend(partial(self._planner.rewards, plans))
         self._is_spent = len(rewards) < len(plans)
         for plan, reward in zip(plans, rewards, strict=False):
             plan.fitness.wvalues = (reward,)
         return plans[: len(rewards)]
+
+
+def _variant(summary: str, **defaults: str) -> AgentKind:
+    return AgentKind(summary, RollingHorizon, RHEASettings, defaults)
+
+
+AGENTS = {
+    "rhea": _variant("Rolling horizon evolution, from a new random population every tick."),
+    "rhea-shift": _variant("The population is kept, and its plans move up by one action.", start="shift"),
+    "rhea-stat-tree": _variant(
+        "Plays the first action with the best mean over all plans tried.", recommendation="tree"
+    ),
+    "rhea-tree-seeding": _variant("Makes plans from the statistics tree by UCB1.", start="tree", replacement="worst"),
+    "rhea-gp": AgentKind(
+        "Values plans by the tree that a GP learner is evolving.", RollingHorizon, GuidedRHEASettings, gp_prefix="gp."
+    ),
+}

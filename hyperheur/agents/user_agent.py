@@ -9,8 +9,8 @@ from typing import Any
 import pydantic
 
 from hyperheur.agents.agent import Agent
-from hyperheur.agents.budget import Clock
 from hyperheur.errors import HyperheurError, suggestion
+from hyperheur.model.clock import Clock
 from hyperheur.model.observation import Observation
 from hyperheur.own_random import drawing_from, numpy_bits
 from hyperheur.settings import Settings

@@ -8,18 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from hyperheur.agents.budget import Clock
-from hyperheur.agents.controller import Controller
 from hyperheur.analysis.inspection import Inspection, Specimen
 from hyperheur.errors import HyperheurError
 from hyperheur.evolution.settings import GPSettings
-from hyperheur.model.forward_model import Simulator
+from hyperheur.model.clock import Clock
+from hyperheur.model.forward_model import ForwardModel
 from hyperheur.model.observation import Meter, Observation
+from hyperheur.model.value_map import ValueMap
 from hyperheur.runs.replays import Replay, checked_episode, episode_replay
-from hyperheur.search.value_map import ValueMap
+from hyperheur.search.lookahead import Lookahead
+from hyperheur.search.pace import Pace
 from hyperheur.trees.branches import Branch
 from hyperheur.trees.gp_types import WEIGHT
-from hyperheur.trees.program import compile_tree
+from hyperheur.trees.program import TreeEvaluator
 from hyperheur.trees.simplify import simplify
 from hyperheur.trees.tree import Tree, constant_node, member_node
 from hyperheur.vgdl.actions import Action
@@ -43,7 +44,7 @@ class Decision:
     terms: list[Term]
 
 
-class Hindsight:
+class EpisodeReview:
     """One episode of a run; for a file with a game, the level as loaded."""
 
     def __init__(self, inspection: Inspection, episode: int | None = None) -> None:
@@ -59,7 +60,8 @@ class Hindsight:
             self.replay = Replay(f"{inspection.game_name}, as loaded", [inspection.game.start()], "not played")
         else:
             raise HyperheurError(f"{inspection.source}: a board needs a run, or --game")
-        self.search = GPSettings.checked(settings, str(inspection.source)).search
+        self._settings = GPSettings.checked(settings, str(inspection.source))
+        self._evaluator = TreeEvaluator(inspection.catalogue)
         self._generator = random.Random(0)
         self._observed = -1
 
@@ -74,30 +76,32 @@ class Hindsight:
     @cached_property
     def cells(self) -> np.ndarray[Any, Any]:
         """Column and row of each value in a heat map: the cells that have no wall at the start."""
-        return np.array(sorted(Simulator(self._observation(0), self.search, 0).graph), np.int64).reshape(-1, 2)
+        return np.array(sorted(ForwardModel(self._observation(0), 0).graph), np.int64).reshape(-1, 2)
 
     def heat_map(self, tree: Tree, tick: int) -> np.ndarray[Any, Any]:
         """The tree's value with the avatar on each of `cells`."""
         self._go_to(tick)
-        self._load(tree)
-        return self._value_map.values()
+        self._evaluator.load(tree)
+        return self._value_map.values(self._evaluator)
 
     def decision(self, tree: Tree, tick: int) -> Decision:
-        simulator = self._simulator
+        model = self._model
         self._go_to(tick)
         value, state = self._value(tree), self.replay.states[tick]
         action_values = {}
         if state.actions:
-            action_values = Controller(simulator).action_values(Meter(limit=self._calls), Clock(math.inf))
+            pace = Pace(model)
+            pace.begin_move(Meter(limit=self._calls), Clock(math.inf))
+            action_values = Lookahead(model, self._evaluator, self._settings.lookahead).mean_values(pace)
         trees = [term.tree for term in self._terms(Branch.of(simplify(tree)))]
-        now, memory = [self._value(term) for term in trees], simulator.memory
+        now, memory = [self._value(term) for term in trees], model.memory
         after = {}
         for action in sorted(state.actions):
             future = self._observation(tick)
             future.advance(action)
-            simulator.observe(future, memory)
+            model.observe(future, memory)
             after[action] = [self._value(term) for term in trees]
-        simulator.observe(self._observation(tick), memory)
+        model.observe(self._observation(tick), memory)
         whole = sum(map(abs, now)) or 1.0
         terms = [
             Term(term, own, abs(own) / whole, {action: values[place] - own for action, values in after.items()})
@@ -119,12 +123,12 @@ class Hindsight:
         return terms
 
     @cached_property
-    def _simulator(self) -> Simulator:
-        return Simulator(self._observation(0), self.search, 0)
+    def _model(self) -> ForwardModel:
+        return ForwardModel(self._observation(0), 0, self._settings.survey)
 
     @cached_property
     def _value_map(self) -> ValueMap:
-        return ValueMap(self._simulator, self.cells, self.replay.game.block_size)
+        return ValueMap(self._model, self.cells, self.replay.game.block_size)
 
     def _observation(self, tick: int) -> Observation:
         return Observation(self.replay.states[tick], self._generator, Meter())
@@ -133,15 +137,12 @@ class Hindsight:
         """The memory is gathered by observing each state once, in order."""
         if tick < self._observed:
             self._observed = -1
-            for name in ("_simulator", "_value_map"):
+            for name in ("_model", "_value_map"):
                 vars(self).pop(name, None)
         for passed in range(self._observed + 1, tick + 1):
-            self._simulator.observe(self._observation(passed))
+            self._model.observe(self._observation(passed))
         self._observed = tick
 
-    def _load(self, tree: Tree) -> None:
-        self._simulator.load(compile_tree(tree, self._inspection.catalogue))
-
     def _value(self, tree: Tree) -> float:
-        self._load(tree)
-        return self._simulator.value()
+        self._evaluator.load(tree)
+        return self._model.value(self._evaluator)

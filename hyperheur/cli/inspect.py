@@ -69,7 +69,7 @@ def command(
     if not game and viewing_options.is_given("level"):
         raise click.UsageError("--level goes with --game; choose one of a run's levels with --episode")
 
-    from hyperheur.analysis.decisions import Hindsight
+    from hyperheur.analysis.decisions import EpisodeReview
     from hyperheur.analysis.inspection import inspect
     from hyperheur.engine.game import load_game
     from hyperheur.trees.simplify import simplify
@@ -91,12 +91,12 @@ def command(
     elif html is not None:
         page_path = output_path(html or f"{inspection.source.stem}.html", [".html", ".htm"], force)
 
-    hindsight = cache(lambda: Hindsight(inspection, episode))
+    review = cache(lambda: EpisodeReview(inspection, episode))
     is_picked = champion is not None or rank is not None
     specimen = inspection.pick(champion, rank, episode)
     if tick is not None:
-        hindsight().check_tick(tick)
-        specimen = specimen if is_picked else hindsight().in_force(tick)
+        review().check_tick(tick)
+        specimen = specimen if is_picked else review().in_force(tick)
     if simplified:
         specimen = replace(specimen, tree=simplify(specimen.tree))
 
@@ -104,20 +104,18 @@ def command(
     if curves_path:
         files[curves_path] = exports.export_curves(inspection, curves_path.suffix)
     if heat_path:
-        files[heat_path] = exports.export_heat_map(hindsight(), specimen, tick, heat_path.suffix)
+        files[heat_path] = exports.export_heat_map(review(), specimen, tick, heat_path.suffix)
     if page_path:
         from hyperheur.views.pages.run_page import page
 
         has_board = inspection.game or (inspection.run and inspection.run.episodes)
         files[page_path] = page(
-            inspection, specimen if is_picked else None, hindsight() if has_board else None, tick, every_node
+            inspection, specimen if is_picked else None, review() if has_board else None, tick, every_node
         )
 
     if as_json or not files:
         report = (
-            overall_report(inspection, specimen)
-            if tick is None
-            else tick_report(inspection, specimen, hindsight(), tick)
+            overall_report(inspection, specimen) if tick is None else tick_report(inspection, specimen, review(), tick)
         )
         if as_json:
             click.echo(report.json_line())

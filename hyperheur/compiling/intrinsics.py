@@ -48,28 +48,29 @@ def switch(kernels: Sequence[Callable[..., Any]]) -> Callable[..., Any]:
     return cast(Callable[..., Any], intrinsic(typed))
 
 
-@intrinsic
-def call_at(typing_context: Any, address: Any, *args: Any) -> Any:
-    """Call an `Entry` that returns nothing by its address, so that the caller holds no copy of it."""
+def _call_by_address(result: Any, args: Sequence[Any]) -> Any:
     widened = [types.int64 if isinstance(argument, types.Integer) else argument for argument in args]
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         arguments = cgutils.unpack_tuple(builder, values[1])
-        function_type = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
-        builder.call(builder.inttoptr(values[0], function_type.as_pointer()), arguments)
-        return context.get_dummy_value()
+        returned = ir.VoidType() if result == types.void else context.get_value_type(result)
+        function_type = ir.FunctionType(returned, [argument.type for argument in arguments])
+        value = builder.call(builder.inttoptr(values[0], function_type.as_pointer()), arguments)
+        return context.get_dummy_value() if result == types.void else value
 
-    return types.void(types.int64, types.StarArgTuple.from_types(widened)), generate
+    return result(types.int64, types.StarArgTuple.from_types(widened)), generate
 
 
 @intrinsic
-def read_at(typing_context: Any, address: Any) -> Any:
-    """Call a C function that takes nothing and returns a double."""
+def call_at(typing_context: Any, address: Any, *args: Any) -> Any:
+    """Call an `Entry` that returns nothing by its address, so that the caller holds no copy of it."""
+    return _call_by_address(types.void, args)
 
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.call(builder.inttoptr(args[0], ir.FunctionType(ir.DoubleType(), []).as_pointer()), [])
 
-    return types.float64(types.int64), generate
+@intrinsic
+def value_at(typing_context: Any, address: Any, *args: Any) -> Any:
+    """As `call_at`, for a function that returns a double."""
+    return _call_by_address(types.float64, args)
 
 
 @intrinsic

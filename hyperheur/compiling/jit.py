@@ -181,6 +181,14 @@ class Entry:
         self.function, self._is_users = function, is_users
         self.signature = signature or signature_of(function)
 
+    @staticmethod
+    def load_beside(*owners: type) -> None:
+        """Load every entry that the modules of these classes define or import."""
+        for owner in owners:
+            for value in list(vars(inspect.getmodule(owner)).values()):
+                if isinstance(value, Entry):
+                    value.load()
+
     @cached_property
     def _cfunc(self) -> Any:
         with cache_for(self.function.__module__, self.function.__name__):

@@ -9,12 +9,12 @@ from statistics import fmean
 from hyperheur.errors import HyperheurError
 from hyperheur.evolution.breeding import Breeder, Individual
 from hyperheur.evolution.settings import GPSettings
-from hyperheur.evolution.snapshots import Simulators, Snapshot
-from hyperheur.model.forward_model import Simulator
+from hyperheur.evolution.snapshots import RolloutPlayers, Snapshot
 from hyperheur.own_random import drawing_from, numpy_bits
-from hyperheur.search.rollout import Rollout
+from hyperheur.search.rollout import RolloutPlayer
+from hyperheur.search.rollout_result import Rollout
 from hyperheur.trees.primitive_set import PrimitiveSet
-from hyperheur.trees.program import compile_tree
+from hyperheur.trees.program import TreeEvaluator
 from hyperheur.trees.tree import Tree
 
 
@@ -69,7 +69,8 @@ class Learner:
         self._seed = seed
         self._breeder = Breeder(settings, primitives)
         self._fitness = primitives.hook("fitness", settings.fitness)
-        self._simulators = Simulators(settings.search)
+        self._evaluator = TreeEvaluator(primitives.catalogue)
+        self._players = RolloutPlayers(self._evaluator, settings.lookahead)
         self._unfinished: Generator[None, None, None] | None = None
         self._pause_at: float = 0
         self._news: list[News] = []
@@ -83,7 +84,7 @@ class Learner:
     @property
     def pulse(self) -> int:
         """Changes for as long as simulated steps are made. Another thread may read it."""
-        return self.progress.calls + self._simulators.calls
+        return self.progress.calls + self._players.calls
 
     def work_until(self, calls: float) -> list[News]:
         """Go on until `progress.calls` reaches `calls`, which the last step may pass by one lookahead."""
@@ -98,9 +99,9 @@ class Learner:
         return next(news for news in self._take_news() if isinstance(news, Generation))
 
     def close(self) -> None:
-        """Release the simulators now; the paused generation refers to the learner, and would hold them."""
+        """Release the forward models now; the paused generation refers to the learner, and would hold them."""
         self._unfinished = None
-        self._simulators.clear()
+        del self._players, self._evaluator
 
     def _resume(self) -> None:
         if not self._unfinished:
@@ -129,9 +130,9 @@ class Learner:
                 # The champion runs the whole race, so that one unlucky round does not unseat it.
                 if number and settings.elites and trees[0].key not in racing:
                     racing.append(trees[0].key)
-            simulator, seed = self._simulators.at(snapshot), random.getrandbits(48)
+            player, seed = self._players.at(snapshot), random.getrandbits(48)
             for key in racing:
-                rollout = yield from self._roll_out(simulator, distinct[key], seed, settings.horizon, settings.coast)
+                rollout = yield from self._roll_out(player, distinct[key], seed, settings.horizon, settings.coast)
                 results[key].append(self._judge(rollout))
                 self.progress.evaluations += 1
             racing.sort(key=lambda key: (-fmean(results[key]), len(key)))
@@ -150,26 +151,26 @@ class Learner:
         """The newest state, unless the game is all but over: any tree does well there, so good ones would be lost."""
         snapshot, earlier = self._next_snapshot(), self._last_snapshot
         if self._endgame and earlier and self.population:
-            simulator = self._simulators.at(snapshot)
-            if simulator.is_for(earlier.observation):
-                probe = yield from self._roll_out(simulator, self.population[0], random.getrandbits(48), self._endgame)
+            player = self._players.at(snapshot)
+            if player.model.is_for(earlier.observation):
+                probe = yield from self._roll_out(player, self.population[0], random.getrandbits(48), self._endgame)
                 if probe.outcome == "win" or (probe.outcome and probe.steps <= self._settings.depth):
                     return earlier
         self._last_snapshot = snapshot
         return snapshot
 
     def _roll_out(
-        self, simulator: Simulator, tree: Tree, seed: int, horizon: int, coast: int = 0
+        self, player: RolloutPlayer, tree: Tree, seed: int, horizon: int, coast: int = 0
     ) -> Generator[None, None, Rollout]:
-        simulator.load(compile_tree(tree, self._primitives.catalogue))
-        simulator.begin_rollout(seed, horizon, coast)
+        self._evaluator.load(tree)
+        player.begin(seed, horizon, coast)
         rollout = None
         while rollout is None:
             if self.progress.calls >= self._pause_at:
                 yield
-            before = simulator.calls
-            rollout = simulator.continue_rollout(int(min(self._pause_at - self.progress.calls, 1 << 40)))
-            self.progress.calls += simulator.calls - before
+            before = player.model.calls
+            rollout = player.play(int(min(self._pause_at - self.progress.calls, 1 << 40)))
+            self.progress.calls += player.model.calls - before
         self.progress.steps += rollout.steps
         return rollout
 

@@ -12,13 +12,14 @@ from typing import Any
 
 import multiprocess
 
+from hyperheur.compiling.jit import Entry
 from hyperheur.errors import HyperheurError
 from hyperheur.evolution.learner import Learner, News, Progress
 from hyperheur.evolution.settings import GPSettings
 from hyperheur.evolution.snapshots import Snapshot
-from hyperheur.model.forward_model import load_kernels
 from hyperheur.model.records import ACTION_COUNT
 from hyperheur.processes import KILLED_FROM_OUTSIDE, become_child
+from hyperheur.search.rollout import RolloutPlayer
 from hyperheur.trees.primitive_set import PrimitiveSet
 from hyperheur.trees.set_files import load_primitive_set
 from hyperheur.trees.tree import Tree
@@ -62,6 +63,7 @@ class BackgroundLearner:
     """The controller never waits for it. If it dies or hangs, `failure` says why, and there is no more news."""
 
     def __init__(self, settings: GPSettings, primitives: PrimitiveSet, seed: int, seeds: Sequence[Tree]) -> None:
+        Entry.load_beside(RolloutPlayer)  # here, and not again in each learner
         self.progress = Progress()
         self.failure: str | None = None
         self._news: list[News] = []
@@ -77,10 +79,11 @@ class BackgroundLearner:
         )
         self._process.start()
         sender.close()
-
-    def wait_until_ready(self) -> None:
-        """Starting a process, like compiling, happens before the clock starts."""
-        self._reports.poll(None)
+        try:
+            self._reports.poll(None)  # Starting a process, like compiling, happens before the clock starts.
+        except BaseException:
+            self.close()
+            raise
 
     def exchange(self, snapshot: Snapshot) -> list[News]:
         if self.failure:
@@ -141,7 +144,6 @@ def _learn(task: bytes, snapshots: Any, reports: Any, parents_end: Any) -> None:
         try:
             settings, seed, seeds = pickle.loads(task)
             primitives = load_primitive_set(settings.primitives)
-            load_kernels()
             primitives.compile_members()
             learner = Learner(settings, primitives, seed, inbox.latest, seeds, follows_game=True)
             progress, news = learner.progress, list[News]()

@@ -4,12 +4,11 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from hyperheur.model.forward_model import Search
-from hyperheur.model.records import MAX_DEPTH, MAX_NODES
+from hyperheur.search.lookahead import MAX_DEPTH, LookaheadSettings
 from hyperheur.settings import Settings
 from hyperheur.trees.primitive_set import PrimitiveSet
 from hyperheur.trees.text import parse_tree
-from hyperheur.trees.tree import MAX_HEIGHT, Tree
+from hyperheur.trees.tree import MAX_HEIGHT, MAX_NODES, Tree
 
 Rate = Annotated[float, Field(ge=0, le=1)]
 
@@ -60,8 +59,8 @@ class GPSettings(Settings):
         return [parse_tree(self.formula, primitives.catalogue, (), "the setting formula")] if self.formula else []
 
     @property
-    def search(self) -> Search:
-        return Search(self.depth, self.merge, self.backup == "mean", self.path_weight, self.survey)
+    def lookahead(self) -> LookaheadSettings:
+        return LookaheadSettings(self.depth, self.merge, self.backup == "mean", self.path_weight)
 
 
 PAPER_SETTINGS = {

@@ -1,10 +1,14 @@
-"""The states that trees are tried from, and a simulator for each level that they come from."""
+"""The states that trees are tried from, and a rollout player for each level that they come from."""
 
 from collections import deque
 from dataclasses import dataclass
 
-from hyperheur.model.forward_model import Memory, Search, Simulator
+from hyperheur.compiling.jit import Entry
+from hyperheur.model.evaluator import Evaluator
+from hyperheur.model.forward_model import ForwardModel, Memory
 from hyperheur.model.observation import Observation
+from hyperheur.search.lookahead import LookaheadSettings
+from hyperheur.search.rollout import RolloutPlayer
 
 _LEVELS_KEPT = 8
 
@@ -17,23 +21,21 @@ class Snapshot:
     memory: Memory
 
 
-class Simulators:
-    def __init__(self, search: Search) -> None:
-        self._search = search
-        self._kept: deque[Simulator] = deque(maxlen=_LEVELS_KEPT)
+class RolloutPlayers:
+    def __init__(self, evaluator: Evaluator, lookahead: LookaheadSettings) -> None:
+        Entry.load_beside(ForwardModel, RolloutPlayer)
+        self._evaluator, self._lookahead = evaluator, lookahead
+        self._kept: deque[RolloutPlayer] = deque(maxlen=_LEVELS_KEPT)
 
-    def at(self, snapshot: Snapshot) -> Simulator:
-        """One that has just observed the snapshot."""
-        simulator = next((kept for kept in self._kept if kept.is_for(snapshot.observation)), None)
-        if simulator is None:
-            simulator = Simulator(snapshot.observation, self._search, 0, snapshot.memory)
-            self._kept.append(simulator)
-        simulator.observe(snapshot.observation, snapshot.memory)
-        return simulator
+    def at(self, snapshot: Snapshot) -> RolloutPlayer:
+        """One whose model has just observed the snapshot."""
+        player = next((kept for kept in self._kept if kept.model.is_for(snapshot.observation)), None)
+        if player is None:
+            player = RolloutPlayer(ForwardModel(snapshot.observation, 0), self._evaluator, self._lookahead)
+            self._kept.append(player)
+        player.model.observe(snapshot.observation, snapshot.memory)
+        return player
 
     @property
     def calls(self) -> int:
-        return sum(simulator.calls for simulator in list(self._kept))
-
-    def clear(self) -> None:
-        self._kept.clear()
+        return sum(player.model.calls for player in list(self._kept))

@@ -2,40 +2,53 @@
 
 from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.layout import NONE
-from hyperheur.model.records import Context
+from hyperheur.model.records import IMPASSABLE, Model
 
 NO_PATH = 0xFFFF
 _ONE_WAIT = 1 << 20  # above the cell's number, a queue entry counts how long it has waited
 
 
 @inlined
-def distance_row(context: Context, source: int, cells: int) -> int:
-    """Where in `context.distances` the lengths of the paths from a cell start; valid until the next call."""
-    row = source if source < context.distance_rows else source % context.distance_rows
-    if context.row_owners[row] != source + 1:
-        context.row_owners[row] = source + 1
-        context.effort += cells
-        _search(context, source, row * cells, cells)
+def distance_row(model: Model, source: int, cells: int) -> int:
+    """Where in `model.distances` the lengths of the paths from a cell start; valid until the next call."""
+    row = source if source < model.distance_rows else source % model.distance_rows
+    if model.row_owners[row] != source + 1:
+        model.row_owners[row] = source + 1
+        model.effort += cells
+        _search(model, source, row * cells, cells)
     return int(row * cells)
 
 
 @kernel
-def _search(context: Context, source: int, offset: int, cells: int) -> None:
-    """Breadth first; a cell goes round the queue once more for each unit of its toll."""
+def _search(model: Model, source: int, offset: int, cells: int) -> None:
+    """Breadth first; a cell goes round the queue once more for each unit of its cost."""
     for cell in range(cells):
-        context.distances[offset + cell] = NO_PATH
-    context.distances[offset + source], context.queue[0] = 0, source
-    front, back, queued = 0, 1 % cells, 1
+        model.distances[offset + cell] = NO_PATH
+    model.distances[offset + source], model.queue[0] = 0, source
+    front, back, queued = 0, 1 % cells, int(model.cell_costs[source] != IMPASSABLE)
     while queued:
-        entry = context.queue[front]
+        entry = model.queue[front]
         cell, waited = entry % _ONE_WAIT, entry // _ONE_WAIT
         front, queued = front + 1 if front + 1 < cells else 0, queued - 1
-        is_held = waited < context.tolls[cell] and cell != source
+        is_held = waited < model.cell_costs[cell] and cell != source
         for side in range(1 if is_held else 4):
-            follower = entry + _ONE_WAIT if is_held else context.neighbours[cell, side]
+            follower = entry + _ONE_WAIT if is_held else model.neighbours[cell, side]
             if not is_held:
-                if follower == NONE or context.distances[offset + follower] != NO_PATH:
+                if follower == NONE or model.cell_costs[follower] == IMPASSABLE:
                     continue
-                context.distances[offset + follower] = min(context.distances[offset + cell] + 1 + waited, NO_PATH - 1)
-            context.queue[back] = follower
+                if model.distances[offset + follower] != NO_PATH:
+                    continue
+                model.distances[offset + follower] = min(model.distances[offset + cell] + 1 + waited, NO_PATH - 1)
+            model.queue[back] = follower
             back, queued = back + 1 if back + 1 < cells else 0, queued + 1
+
+
+@kernel
+def adopt_new_costs(model: Model, cells: int, most: int) -> None:
+    """Give up to `most` cells their `new_costs`. Any change makes the cached distances void."""
+    changed = 0
+    for cell in range(cells):
+        if model.cell_costs[cell] != model.new_costs[cell] and changed < most:
+            model.cell_costs[cell], changed = model.new_costs[cell], changed + 1
+    for row in range(cells if changed else 0):
+        model.row_owners[row] = 0

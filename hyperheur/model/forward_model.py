@@ -1,189 +1,147 @@
-"""One agent's workbench for one level: it loads observations and trees, and runs the compiled searches on them."""
+"""One agent's forward model of one level, as Python sees it: it takes observations, and grants searches their calls."""
 
 import ctypes
-import math
 import random
 from dataclasses import dataclass
 from typing import Any
 
+import networkx as nx
 import numpy as np
 
+from hyperheur.compiling.intrinsics import address_of
 from hyperheur.compiling.jit import Block, Entry
 from hyperheur.cpu_time import thread_seconds
-from hyperheur.engine.copying import unpack_world, world_at
-from hyperheur.engine.layout import WORLD, World
 from hyperheur.engine.tick import tick
-from hyperheur.model.level_graph import LevelGraph
+from hyperheur.model.distances import adopt_new_costs
+from hyperheur.model.evaluator import Evaluator
+from hyperheur.model.forward import evaluate, observe, unpack
+from hyperheur.model.level_graph import level_graph, neighbour_table
 from hyperheur.model.observation import UNLIMITED, Observation
-from hyperheur.model.observe import WALL, avatar_of, cell_number, cell_of, count_of, is_in_cell
-from hyperheur.model.records import CONTEXT, FIRST_LIST_REGISTER, FIRST_NODE_REGISTER, MAX_LISTS, Context, rules_at
-from hyperheur.model.survey import chart, survey
-from hyperheur.search.lookahead import look_ahead
-from hyperheur.search.rollout import Rollout, play_on
-from hyperheur.trees.program import Program, evaluate
-from hyperheur.vgdl.actions import Action
+from hyperheur.model.observe import WALL, avatar_of, cell_count, cell_of, is_in_cell
+from hyperheur.model.records import MAX_DISTANCES, MODEL, EvaluatorRecord, Model, SimState, rules_in
+from hyperheur.model.survey import find_cell_costs, note_visit, survey
 
-# A built-in runs no bytecode, so Ctrl-C cannot be raised, and lost, inside a kernel.
+# A built-in runs no bytecode, so Ctrl-C cannot be raised, and lost, inside this callback.
 _THREAD_TIME = ctypes.CFUNCTYPE(ctypes.c_double)(thread_seconds)
 _CLOCK = ctypes.cast(_THREAD_TIME, ctypes.c_void_p).value
 _STRETCH_KEPT = 0.9  # from move to move, so that one slow step is forgotten
-_CELLS_REDRAWN = 64  # of the level graph in one tick, so that a sweeping change cannot make a move late
-
-
-@dataclass(frozen=True)
-class Search:
-    """How a lookahead is made."""
-
-    depth: int = 3
-    merge: bool = False
-    mean_backup: bool = False
-    path_weight: float = 0.0
-    surveys: bool = False  # whether observing a state also tries the moves at hand, and redraws the level graph
+_CELLS_CHANGED_IN_A_TICK = 64
 
 
 @dataclass(frozen=True)
 class Memory:
-    """What an agent has gathered in a level so far."""
+    """What an agent has found out in a level so far."""
 
     visits: np.ndarray[Any, Any]  # ticks spent in each cell
     seen_types: tuple[int, ...]
-    tolls: np.ndarray[Any, Any]  # of each cell in the level graph
-    lore: bytes  # what contact with each type has done
+    cell_costs: np.ndarray[Any, Any]
+    contact_statistics: bytes
 
 
-def load_kernels() -> None:
-    """Compile or load everything that a simulator calls, so that no clock is running meanwhile."""
-    for entry in (tick, _begin_level, _observe, survey, chart, _value, look_ahead, play_on):
-        entry.load()
+class ForwardModel:
+    """With `surveys`, observing a state also tries the moves at hand, and the level graph follows what they show."""
 
-
-class Simulator:
-    def __init__(self, observation: Observation, search: Search, seed: int, memory: Memory | None = None) -> None:
-        self._game = observation._state.game
-        self.search = search
-        self._block = Block(CONTEXT)
-        self._worlds = [Block(WORLD) for _ in range(search.depth + 3)]
-        root, future, trial, *levels = (world.address for world in self._worlds)
-        self._context = context = self._block.record
-        self.address, self._root = self._block.address, root
-        context["rules"], context["tick"], context["root"] = self._game.rules.address, tick.address, root
-        context["noise"], context["call_limit"] = random.Random(seed).getrandbits(62), UNLIMITED
-        context["present"], context["future"] = (self.address, root, False), (self.address, future, True)
-        context["search"] = (search.depth, search.merge, search.mean_backup, search.path_weight)
-        context["frames"]["world"][1 : search.depth + 1] = levels
-        context["trial"]["world"] = trial
-        lists = [context["lists"][index:].ctypes.data for index in range(MAX_LISTS)]
-        context["registers"][0] = self.address + CONTEXT.fields["present"][1]  # type: ignore[index]
-        context["registers"][FIRST_LIST_REGISTER:FIRST_NODE_REGISTER] = lists
-
-        columns, rows = observation.size
-        self._visits, self._trial_visits = (context[name][: columns * rows] for name in ("visits", "trial_visits"))
-        self._charted, self._lore = context["charted"][: columns * rows], context["lore"].view(np.uint8)
+    def __init__(self, observation: Observation, seed: int, surveys: bool = False) -> None:
+        self._game, self._surveys = observation._state.game, surveys
+        self._block = Block(MODEL)
+        self._record = model = self._block.record
+        self.address = self._block.address
+        columns, rows = self._size = observation.size
+        cells = columns * rows
+        model["rules"], model["tick"] = self._game.rules.address, tick.address
+        model["draws"], model["call_limit"] = random.Random(seed).getrandbits(62), UNLIMITED
+        model["neighbours"][:cells], model["distance_rows"] = neighbour_table(columns, rows), MAX_DISTANCES // cells
+        self.visits, self._costs, self._new_costs = (
+            model[name][:cells] for name in ("visits", "cell_costs", "new_costs")
+        )
+        self._contacts = model["contacts"][: len(self._game.type_names)].view(np.uint8)
         _begin_level.call(self.address, observation._state.packed)
-        if not memory:
-            chart.call(self.address)
-        self._level = LevelGraph(columns, rows, memory.tolls if memory else self._charted, context)
-        self.graph = self._level.graph
 
     @property
     def calls(self) -> int:
-        return int(self._context["calls"])
+        return int(self._record["calls"])
+
+    @property
+    def is_exhausted(self) -> bool:
+        """Whether the last search ran out of calls."""
+        return bool(self._record["exhausted"])
+
+    @property
+    def graph(self) -> nx.Graph:
+        return level_graph(self._costs.reshape(self._size[::-1]))
 
     @property
     def memory(self) -> Memory:
-        seen_types = tuple(np.flatnonzero(self._context["seen"]).tolist())
-        return Memory(self._visits.copy(), seen_types, self._level.tolls.copy(), self._lore.tobytes())
+        seen_types = tuple(np.flatnonzero(self._record["seen"]).tolist())
+        return Memory(self.visits.copy(), seen_types, self._costs.copy(), self._contacts.tobytes())
 
     def is_for(self, observation: Observation) -> bool:
-        """Whether the observation is of this simulator's level."""
+        """Whether the observation is of this model's level."""
         return observation._state.game is self._game
 
     def observe(self, observation: Observation, memory: Memory | None = None) -> None:
-        """Make this the state to think from. It adds to the memory, unless the memory comes with it."""
-        _observe.call(self.address, observation._state.packed)
+        """Make this the state to search from. It adds to the memory, unless the memory comes with it."""
         if memory:
-            self._visits[:], self._lore[:] = memory.visits, np.frombuffer(memory.lore, np.uint8)
-            self._level.follow(memory.tolls)
-        elif self.search.surveys:
-            before = self.calls
-            self.allow(observation.meter.left // 2)
-            survey.call(self.address)
-            observation.meter.calls += self.calls - before
-            chart.call(self.address)
-            self._level.follow(self._charted, _CELLS_REDRAWN)
+            self.visits[:], self._new_costs[:] = memory.visits, memory.cell_costs
+            self._contacts[:] = np.frombuffer(memory.contact_statistics, np.uint8)
+            _recall.call(self.address, observation._state.packed)
+            return
+        before = self.calls
+        self.run(_observe, observation.meter.left // 2, observation._state.packed, self._surveys)
+        observation.meter.calls += self.calls - before
 
-    def load(self, program: Program) -> None:
-        context = self._context
-        context["instruction_count"] = len(program.instructions)
-        context["instructions"][: len(program.instructions)] = program.instructions
-        context["registers"][FIRST_NODE_REGISTER : FIRST_NODE_REGISTER + len(program.registers)] = program.registers
-
-    def allow(self, calls: int) -> None:
-        """Let the kernels make this many more calls."""
-        context = self._context
-        context["call_limit"], context["exhausted"] = self.calls + (0 if context["is_late"] else calls), False
+    def run(self, entry: Entry, calls: int, *arguments: Any) -> Any:
+        """Call an entry of (the model, *arguments), which may make this many simulated steps."""
+        model = self._record
+        model["call_limit"], model["exhausted"] = model["calls"] + (0 if model["is_late"] else calls), False
+        return entry.call(self.address, *arguments)
 
     def stop_within(self, seconds: float) -> None:
         """Kernels run out of calls before the thread has used this much more CPU time."""
-        context, now = self._context, thread_seconds()
-        context["clock"], context["deadline"], context["clock_read_at"] = _CLOCK, now + seconds, now
-        context["is_late"], context["effort"] = False, 0
-        context["longest_stretch"] *= _STRETCH_KEPT
+        model, now = self._record, thread_seconds()
+        model["clock"], model["deadline"], model["clock_read_at"] = _CLOCK, now + seconds, now
+        model["is_late"], model["effort"] = False, 0
+        model["longest_stretch"] *= _STRETCH_KEPT
 
-    def value(self) -> float:
-        """The loaded tree's value of the observed state."""
-        self.allow(UNLIMITED)
-        return float(_value.call(self.address))
-
-    def look_ahead(self, depth: int, calls: int = UNLIMITED) -> dict[Action, float] | None:
-        """One pass, to at most the search's depth: each action's value, or None if the calls ran out."""
-        context = self._context
-        context["search"]["depth"] = min(depth, self.search.depth)
-        self.allow(calls)
-        look_ahead.call(self.address, self._root)
-        if context["exhausted"]:
-            return None
-        return {
-            action: value
-            for action, value in zip(Action, context["action_values"].tolist(), strict=True)
-            if value > -math.inf
-        }
-
-    def begin_rollout(self, seed: int, horizon: int, coast: int = 0) -> None:
-        trial = self._context["trial"]
-        trial["seed"], trial["horizon"], trial["coast"], trial["steps"] = seed, horizon, coast, 0
-        self._context["search"]["depth"] = self.search.depth
-        self.allow(UNLIMITED)
-        self._trial_visits[:] = 0
-
-    def continue_rollout(self, calls: int) -> Rollout | None:
-        """Play on until the rollout ends, or until the step in which `calls` more have been spent."""
-        if not play_on.call(self.address, look_ahead.address, self.calls + calls):
-            return None
-        self._trial_visits[:] = 0
-        return Rollout.of(self._context["trial"])
+    def value(self, evaluator: Evaluator, calls: int = UNLIMITED) -> float:
+        """Of the observed state."""
+        return float(self.run(_value, calls, evaluator.address))
 
 
 @Entry
-def _begin_level(context: Context, packed: World) -> None:
-    """Type 0 is the wall by convention, unless the avatar starts on it: then it is the floor."""
-    view = context.present
-    unpack_world(rules_at(context.rules), world_at(context.root), packed)
-    column, row = cell_of(view, avatar_of(view))
-    context.walls_block = not is_in_cell(view, WALL, column, row)
-
-
-@Entry
-def _observe(context: Context, packed: World) -> None:
-    rules, view = rules_at(context.rules), context.present
-    unpack_world(rules, world_at(context.root), packed)
-    view.world = context.root
-    context.visits[cell_number(view, avatar_of(view))] += 1
-    context.seen[world_at(context.root).sprites[avatar_of(view)].type] = True
+def _begin_level(model: Model, packed: SimState) -> None:
+    rules = rules_in(model)
     for sprite_type in range(rules.type_count):
-        context.seen[sprite_type] |= count_of(view, sprite_type) > 0
+        if not rules.kinds[sprite_type].hidden:
+            model.is_visible[sprite_type], model.visible_types[model.visible_count] = True, sprite_type
+            model.visible_count += 1
+    model.present.model = model.future.model = address_of(model)
+    model.future.world, model.future.is_future = address_of(model.imagined), True
+    unpack(model, model.root, address_of(packed))
+    view = observe(model, model.root)
+    column, row = cell_of(view, avatar_of(view))
+    # Type 0 is the wall by convention, unless the avatar starts on it: then it is the floor.
+    model.walls_block = not is_in_cell(view, WALL, column, row)
+    find_cell_costs(model, model.root)
+    adopt_new_costs(model, cell_count(view), UNLIMITED)
 
 
 @Entry
-def _value(context: Context) -> float:
-    return evaluate(context, world_at(context.root))
+def _observe(model: Model, packed: SimState, surveys: int) -> None:
+    unpack(model, model.root, address_of(packed))
+    note_visit(model, model.root)
+    if surveys:
+        survey(model, model.root)
+        find_cell_costs(model, model.root)
+        adopt_new_costs(model, cell_count(model.present), _CELLS_CHANGED_IN_A_TICK)
+
+
+@Entry
+def _recall(model: Model, packed: SimState) -> None:
+    unpack(model, model.root, address_of(packed))
+    adopt_new_costs(model, cell_count(model.present), UNLIMITED)
+
+
+@Entry
+def _value(model: Model, evaluator: EvaluatorRecord) -> float:
+    return evaluate(model, evaluator, model.root)

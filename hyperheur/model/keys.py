@@ -1,11 +1,12 @@
-"""A hash of what can be observed of a world, to spot branches that have met."""
+"""Hashes of what can be observed of a state, by which searches notice that branches have met."""
 
 from hyperheur.compiling.bits import scramble
 from hyperheur.compiling.intrinsics import trunc
 from hyperheur.compiling.jit import inlined, kernel
-from hyperheur.engine.behaviours.avatars import USE
-from hyperheur.engine.layout import NONE, Rules, World
+from hyperheur.engine.layout import NONE
 from hyperheur.engine.pool import held
+from hyperheur.model.forward import USE
+from hyperheur.model.records import Model, SimState, rules_in, world_in
 
 _ODD = 0x2545F4914F6CDD1D
 _FINENESS = 4096.0
@@ -17,8 +18,9 @@ def _mix(key: int, number: int) -> int:
 
 
 @kernel
-def inventory_key(rules: Rules, world: World) -> int:
+def inventory_key(model: Model, state: SimState) -> int:
     """What the avatar is and holds."""
+    rules, world = rules_in(model), world_in(state)
     avatar = world.sprites[world.avatar]
     key = int(avatar.type)
     for resource in range(rules.type_count if avatar.purse != NONE else 0):
@@ -27,28 +29,30 @@ def inventory_key(rules: Rules, world: World) -> int:
 
 
 @inlined
-def stance_key(world: World) -> int:
+def pose_key(state: SimState) -> int:
     """Where the avatar is and which way it faces."""
-    avatar = world.sprites[world.avatar]
+    avatar = world_in(state).sprites[world_in(state).avatar]
     key = _mix(0, (avatar.x << 32) + avatar.y)
     return _mix(key, (trunc(avatar.facing_x * _FINENESS) << 32) + trunc(avatar.facing_y * _FINENESS))
 
 
 @kernel
-def avatar_key(rules: Rules, world: World) -> int:
+def avatar_key(model: Model, state: SimState) -> int:
+    world = world_in(state)
     avatar = world.sprites[world.avatar]
-    key = _mix(stance_key(world), inventory_key(rules, world))
+    key = _mix(pose_key(state), inventory_key(model, state))
     key = _mix(key, (trunc(world.score) << 32) + 4 * avatar.health + 2 * avatar.dead + (world.last_success == USE))
-    return _mix(key, (trunc(avatar.speed * _FINENESS) << 32) + trunc(avatar.rotation * _FINENESS))
+    return _mix(key, trunc(avatar.speed * _FINENESS) << 32)
 
 
 @kernel
-def scene_key(rules: Rules, world: World) -> int:
-    """All the other visible sprites."""
-    key = 0
-    for sprite_type in range(rules.type_count):
+def scene_key(model: Model, state: SimState) -> int:
+    """The types and positions of all the other visible sprites."""
+    world, key = world_in(state), 0
+    for index in range(model.visible_count):
+        sprite_type = model.visible_types[index]
         group = world.groups[sprite_type]
-        if not group.count or rules.kinds[sprite_type].hidden:
+        if not group.count:
             continue
         key = _mix(key, (group.razed << 32) + (group.count << 8) + sprite_type)
         handle = group.head
@@ -66,5 +70,5 @@ def joined_key(scene: int, avatar: int) -> int:
 
 
 @inlined
-def state_key(rules: Rules, world: World) -> int:
-    return joined_key(scene_key(rules, world), avatar_key(rules, world))
+def state_key(model: Model, state: SimState) -> int:
+    return joined_key(scene_key(model, state), avatar_key(model, state))

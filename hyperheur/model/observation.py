@@ -37,7 +37,7 @@ class Observation:
         self._state.reseed(generator.getrandbits(48))
 
     def copy(self) -> "Observation":
-        """A twin with luck of its own."""
+        """A copy with a new seed, so that its chance events differ from this one's."""
         return Observation(self._state, self._generator, self.meter)
 
     def advance(self, action: Action) -> None:

@@ -1,105 +1,24 @@
-"""All that a template may ask of a state: what a GVGAI agent sees, and no more. Lengths are in cells.
+"""What can be seen of the game, the avatar and the sprites: what a GVGAI agent sees, and no more. Lengths are in cells.
 
 A sprite is the handle of a visible one, or NOBODY. Every function here takes NOBODY, as a sprite or a type.
 """
 
-import math
 from typing import Annotated
 
-from hyperheur.compiling.bits import scramble
-from hyperheur.compiling.intrinsics import address_of, call_at, lowest_bit, read_at
 from hyperheur.compiling.jit import Guard, inlined, kernel
-from hyperheur.compiling.python_api import must_stop
 from hyperheur.engine import layout
-from hyperheur.engine.copying import copy_world
-from hyperheur.engine.java_random import reseed
-from hyperheur.engine.layout import FROM_AVATAR, MAX_HANDLES, MOVABLE, PLAYING, TERRAIN, Sprite, World
+from hyperheur.engine.layout import FROM_AVATAR, MAX_HANDLES, MOVABLE, TERRAIN, Sprite
 from hyperheur.engine.pool import held, is_standing, oldest, sprite_of, younger
-from hyperheur.engine.routes import search_effort
-from hyperheur.model.distances import NO_PATH, distance_row
-from hyperheur.model.records import (
-    ACTION_COUNT,
-    MAX_LIST_LENGTH,
-    Context,
-    List,
-    View,
-    context_of,
-    rules_of,
-    world_of,
-)
+from hyperheur.model.guards import NOBODY, CategoryNumber, Handle, TypeNumber, require_room
+from hyperheur.model.records import MAX_LIST_LENGTH, List, View, model_of, rules_of, world_of
 
-NOBODY = layout.NONE
 WALL = 0
-UNREACHABLE = -1.0
-_EFFORT_OF_A_CALL, _EFFORT_BETWEEN_CHECK_INS = 32, 8192
-_GROWTH = 3.0  # how much longer the next stretch may take while sprites multiply
+AVATARS, RESOURCES, PORTALS, NPCS = layout.AVATAR, layout.RESOURCE, layout.PORTAL, layout.NPC
+IMMOVABLES, SHOTS, MOVABLES = layout.IMMOVABLE, FROM_AVATAR, MOVABLE
 
 
 @inlined
-def is_in_play(view: View, sprite: int) -> bool:
-    """Whether a number is the handle of a visible sprite in this state."""
-    rules, world = rules_of(view), world_of(view)
-    if 0 <= sprite < world.used_slots:
-        slot = world.sprites[sprite]
-        if slot.handle != sprite or slot.doomed or not 0 <= slot.type < rules.type_count:
-            return False
-        return bool(not rules.kinds[slot.type].hidden or sprite == world.avatar)
-    piece = sprite - TERRAIN
-    is_piece = 0 <= piece < 64 * rules.standing_words and is_standing(world, piece)
-    return bool(is_piece and not rules.kinds[rules.terrain[piece].type].hidden)
-
-
-@inlined
-def require_sprite(view: View, sprite: int) -> None:
-    if sprite != NOBODY and not is_in_play(view, sprite):
-        raise ValueError("a number is used as a sprite, but it is no sprite of that state; see first_of and is_in_play")
-
-
-@inlined
-def require_numbers(values: List) -> None:
-    if not 0 <= values.count <= MAX_LIST_LENGTH:
-        raise ValueError("it changed a list's count; fill a list with append")
-
-
-@kernel
-def require_sprites(view: View, sprites: List) -> None:
-    require_numbers(sprites)
-    for sprite in sprites.items:
-        require_sprite(view, int(sprite) if sprite == math.floor(sprite) else MAX_HANDLES)
-
-
-@inlined
-def _require_type(view: View, sprite_type: int) -> None:
-    if not NOBODY <= sprite_type < rules_of(view).type_count:
-        raise ValueError("a number is used as a sprite type, but it is not from 0 to below type_count")
-
-
-@inlined
-def _require_category(view: View, category: int) -> None:
-    if not 0 <= category <= MOVABLE:
-        raise ValueError("a number is used as a category, but it is none")
-
-
-@inlined
-def _require_move(future: View, action: int) -> None:
-    if not future.is_future or not 0 <= action < ACTION_COUNT:
-        raise ValueError("advance needs a view from imagine, and the value of an Action")
-
-
-@inlined
-def _require_room(out: List, value: float) -> None:
-    if not 0 <= out.count < MAX_LIST_LENGTH:
-        raise ValueError(_FULL_LIST)
-
-
-_FULL_LIST = f"its list is over the limit of {MAX_LIST_LENGTH:,} items"
-Handle = Annotated[int, Guard(require_sprite)]
-TypeNumber = Annotated[int, Guard(_require_type)]
-CategoryNumber = Annotated[int, Guard(_require_category)]
-
-
-@inlined
-def append(out: List, value: Annotated[float, Guard(_require_room)]) -> None:
+def append(out: List, value: Annotated[float, Guard(require_room)]) -> None:
     """Add to the list that a function was given to fill."""
     if out.count < MAX_LIST_LENGTH:
         out.count += 1
@@ -178,8 +97,8 @@ def _exists(view: View, sprite_type: int) -> bool:
 
 
 @inlined
-def _is_visible(view: View, sprite_type: int) -> bool:
-    return _exists(view, sprite_type) and not rules_of(view).kinds[sprite_type].hidden
+def is_visible(view: View, sprite_type: int) -> bool:
+    return bool(_exists(view, sprite_type) and model_of(view).is_visible[sprite_type])
 
 
 @inlined
@@ -190,7 +109,7 @@ def _sprite(view: View, sprite: int) -> Sprite:
 
 @inlined
 def count_of(view: View, sprite_type: TypeNumber) -> int:
-    return int(world_of(view).groups[sprite_type].count) if _is_visible(view, sprite_type) else 0
+    return int(world_of(view).groups[sprite_type].count) if is_visible(view, sprite_type) else 0
 
 
 @inlined
@@ -287,7 +206,7 @@ def cell_of(view: View, sprite: Handle) -> tuple[int, int]:
 
 
 @inlined
-def _is_inside(view: View, column: int, row: int) -> bool:
+def is_inside(view: View, column: int, row: int) -> bool:
     return bool(0 <= column < rules_of(view).columns and 0 <= row < rules_of(view).rows)
 
 
@@ -297,58 +216,10 @@ def cell_number(view: View, sprite: int) -> int:
     return int(row * rules_of(view).columns + column)
 
 
-@inlined
-def _row_from(view: View, sprite: int) -> int:
-    return distance_row(context_of(view), cell_number(view, sprite), rules_of(view).columns * rules_of(view).rows)
-
-
-@kernel
-def path_to_cell(view: View, sprite: Handle, column: int, row: int) -> float:
-    """The length of the shortest path over the level graph, or UNREACHABLE."""
-    if not _is_inside(view, column, row):
-        return UNREACHABLE
-    length = context_of(view).distances[_row_from(view, sprite) + row * rules_of(view).columns + column]
-    return UNREACHABLE if length == NO_PATH else float(length)
-
-
-@inlined
-def _path_along(view: View, row: int, sprite: int, target: int) -> float:
-    length = context_of(view).distances[row + cell_number(view, target)]
-    if length == NO_PATH:
-        return float(manhattan(view, sprite, target) + rules_of(view).columns + rules_of(view).rows)
-    return float(length)
-
-
-@inlined
-def path_length(view: View, sprite: Handle, target: Handle) -> float:
-    """The length of the shortest path; with no path, the Manhattan distance plus the level's width and height."""
-    return _path_along(view, _row_from(view, sprite), sprite, target)
-
-
-@kernel
-def path_to_nearest(view: View, start: Handle, sprite_type: TypeNumber) -> float:
-    """The least `path_length` from a sprite to one of the type; 0 if there is none."""
-    if not count_of(view, sprite_type):
-        return 0.0
-    world, kind = world_of(view), rules_of(view).kinds[sprite_type]
-    row, least = _row_from(view, start), 1e18
-    # Terrain can run to thousands of pieces, so its bits are read directly.
-    for word in range(kind.first_piece >> 6, (kind.last_piece + 63) >> 6):
-        bits = world.standing[word]
-        while bits:
-            least = min(least, _path_along(view, row, start, TERRAIN + 64 * word + lowest_bit(bits)))
-            bits &= bits - 1
-    sprite = world.groups[sprite_type].head
-    while sprite != NOBODY:
-        least = min(least, _path_along(view, row, start, sprite))
-        sprite = world.sprites[sprite].next
-    return least
-
-
 @kernel
 def is_in_cell(view: View, sprite_type: TypeNumber, column: int, row: int) -> bool:
     """Whether a sprite of the type has this as its nearest cell."""
-    if not count_of(view, sprite_type) or not _is_inside(view, column, row):
+    if not count_of(view, sprite_type) or not is_inside(view, column, row):
         return False
     world, kind, cell = world_of(view), rules_of(view).kinds[sprite_type], row * rules_of(view).columns + column
     # A type's terrain is numbered in reading order.
@@ -367,101 +238,33 @@ def is_in_cell(view: View, sprite_type: TypeNumber, column: int, row: int) -> bo
 
 
 @inlined
-def visits_to(view: View, column: int, row: int) -> int:
-    """How many ticks the avatar has spent in a cell of this level."""
-    cell = row * rules_of(view).columns + column
-    context = context_of(view)
-    return int(context.visits[cell] + context.trial_visits[cell]) if _is_inside(view, column, row) else 0
-
-
-@kernel
-def path_to_least_visited(view: View, per_visit: int) -> float:
-    """Over the reachable cells with no toll, the least of the path's length plus `per_visit` for each visit."""
-    context, row, least = context_of(view), _row_from(view, avatar_of(view)), NO_PATH
-    for cell in range(rules_of(view).columns * rules_of(view).rows):
-        visits = context.visits[cell] + context.trial_visits[cell]
-        least = min(least, context.distances[row + cell] + per_visit * visits + NO_PATH * context.tolls[cell])
-    return float(least) if least < NO_PATH else 0.0
-
-
-@inlined
 def type_count(view: View) -> int:
     """Sprite types are numbered from 0 to below this."""
     return int(rules_of(view).type_count)
 
 
 @inlined
-def is_rewarding(view: View, sprite_type: TypeNumber) -> bool:
-    """Whether touching or shooting this type has lately brought a win, score, health or something to hold."""
-    if not _is_visible(view, sprite_type):
-        return False
-    lore = context_of(view).lore[sprite_type]
-    return bool(max(lore.pays, lore.pays_when_shot) > 0.5)
+def avatar_cell(view: View) -> int:
+    return cell_number(view, avatar_of(view))
 
 
 @inlined
-def is_harmful(view: View, sprite_type: TypeNumber) -> bool:
-    """Whether touching this type has lately cost the game or health."""
-    return _is_visible(view, sprite_type) and context_of(view).lore[sprite_type].harms > 0.5
+def cell_count(view: View) -> int:
+    return int(rules_of(view).columns * rules_of(view).rows)
 
 
 @inlined
-def draw(context: Context) -> int:
-    """64 bits from the agent's own generator."""
-    context.noise += 1
-    return scramble(context.noise)
+def contacts_with(view: View, sprite_type: int) -> int:
+    """From the event history: BY_AVATAR if the avatar has met the type, and BY_SHOT if one of its shots has."""
+    return int(world_of(view).groups[sprite_type].touched) if is_visible(view, sprite_type) else 0
 
 
 @inlined
-def spend_call(context: Context, world: World, action: int) -> None:
-    """Advance a world if the budget allows."""
-    if context.calls >= context.call_limit:
-        context.exhausted = True
-    else:
-        context.calls += 1
-        call_at(context.tick, rules_of(context.present), world, action)
-        rules = rules_of(context.present)
-        context.effort += _EFFORT_OF_A_CALL + world.used_slots + rules.work.effort + search_effort(rules)
-        if context.effort >= _EFFORT_BETWEEN_CHECK_INS:
-            _check_in(context)
-
-
-@kernel
-def _check_in(context: Context) -> None:
-    """Stop for an exception, or if the next stretch of work might pass the deadline."""
-    context.effort = 0
-    if must_stop():
-        context.call_limit = context.calls
-    elif context.clock:
-        now = read_at(context.clock)
-        stretch, context.clock_read_at = now - context.clock_read_at, now
-        expected = _GROWTH * stretch if stretch > 2 * context.longest_stretch else context.longest_stretch
-        context.longest_stretch = max(context.longest_stretch, stretch)
-        if now + expected >= context.deadline:
-            context.call_limit, context.is_late = context.calls, True
+def is_avatar_type(view: View, sprite_type: int) -> bool:
+    return bool(rules_of(view).kinds[sprite_type].category == layout.AVATAR)
 
 
 @inlined
-def try_action(context: Context, child: World, parent: World, action: int, seed: int) -> None:
-    """Make `child` a reseeded copy of `parent`, and advance it."""
-    copy_world(rules_of(context.present), child, parent)
-    reseed(child, seed)
-    spend_call(context, child, action)
-
-
-@kernel
-def imagine(view: View) -> View:
-    """A reseeded copy to simulate on. There is one such copy: the next `imagine` overwrites it."""
-    context = context_of(view)
-    if address_of(view) != address_of(context.future):
-        copy_world(rules_of(view), world_of(context.future), world_of(view))
-    reseed(world_of(context.future), draw(context))
-    return context.future
-
-
-@kernel
-def advance(future: View, action: Annotated[int, Guard(_require_move)]) -> None:
-    """Play one tick on an imagined state; it counts as a call."""
-    if world_of(future).outcome == PLAYING:
-        spend_call(context_of(future), world_of(future), action)
-        world_of(future).free_slot = NOBODY  # The handle of a sprite that has died must not pass to a new one.
+def first_mobile(view: View, sprite_type: int) -> int:
+    """As `first_of`, but past the sprites that stand where the level put them for as long as they exist."""
+    return int(world_of(view).groups[sprite_type].head) if is_visible(view, sprite_type) else NOBODY

@@ -6,9 +6,10 @@ from collections.abc import Generator
 from typing import Literal
 
 from hyperheur.agents.agent import Agent, derived_seed
-from hyperheur.agents.budget import Budget, Clock
+from hyperheur.agents.budget import Budget
 from hyperheur.engine.game import Game
 from hyperheur.errors import Overdue
+from hyperheur.model.clock import Clock
 from hyperheur.model.observation import UNLIMITED, Meter, Observation
 from hyperheur.runs.garbage import collect_if_due, short_garbage_collections
 from hyperheur.vgdl.actions import Action

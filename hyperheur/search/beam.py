@@ -1,4 +1,7 @@
-"""A beam search through one imagined future, in which every line meets the same luck at the same step."""
+"""A beam search through one sample of the future: all lines have the same seed at the same step.
+
+Beam search is Lowerre's (1976). Keeping lines for new places follows novelty pruning in Soemers et al., CIG 2016.
+"""
 
 import math
 from typing import Annotated, Any
@@ -7,16 +10,26 @@ from hyperheur.compiling.bits import scramble
 from hyperheur.compiling.intrinsics import address_of, lowest_bit
 from hyperheur.compiling.jit import Block, Entry, inlined, kernel
 from hyperheur.compiling.record_types import record, record_type
-from hyperheur.engine.copying import pack_world, unpack_world, world_at
-from hyperheur.engine.java_random import reseed
-from hyperheur.engine.layout import LOSS, NONE, WIN, WORLD, World
-from hyperheur.engine.pool import legal_actions
-from hyperheur.model.forward_model import Simulator
-from hyperheur.model.keys import inventory_key, stance_key, state_key
-from hyperheur.model.observe import avatar_of, cell_number, draw, spend_call
-from hyperheur.model.records import ACTION_COUNT, Context, rules_at
+from hyperheur.model.evaluator import Evaluator
+from hyperheur.model.forward import (
+    LOSS,
+    WIN,
+    draw,
+    evaluate,
+    legal_actions,
+    observe,
+    pack,
+    reseed,
+    step,
+    unpack,
+)
+from hyperheur.model.forward_model import ForwardModel
+from hyperheur.model.keys import inventory_key, pose_key, state_key
+from hyperheur.model.observe import (
+    avatar_cell,
+)
+from hyperheur.model.records import ACTION_COUNT, SIM_STATE, EvaluatorRecord, Model
 from hyperheur.search.ranking import PLACE, RANKING, pop, push
-from hyperheur.trees.program import evaluate
 
 MAX_LENGTH, MAX_WIDTH = 256, 512
 GOING_ON, WON, DIED_OUT, CUT_SHORT = range(4)
@@ -27,7 +40,7 @@ _HALF_STORE = 32 << 20
 _TIE = 1e-9  # merits that differ by less are ordered at random, after the line that was chosen last time
 
 _LINE = record(
-    state="i8",  # the address of its packed world
+    state="i8",  # the address of its packed state
     value="f8",
     merit="f8",  # the discounted sum of the changes in value
     niches=("i8", _NICHES),
@@ -56,24 +69,20 @@ _BEAM = record(
     marks=(_MARK, _MARKS),
     reached=("i8", _MARKS),
     trail=(record(parent="i2", action="i2"), (MAX_LENGTH, MAX_WIDTH)),
-    store=("u1", (2, _HALF_STORE + WORLD.itemsize)),
+    store=("u1", (2, _HALF_STORE + SIM_STATE.itemsize)),
+    scratch=SIM_STATE,
 )
 BeamRecord = Annotated[Any, record_type(_BEAM)]
 Line = Annotated[Any, record_type(_LINE)]
-BEAM_BYTES = _BEAM.itemsize
+BEAM_BYTES = _BEAM.itemsize - SIM_STATE.itemsize  # Little of a scratch state is ever written.
 _STORE, _HALF_SIZE = _BEAM.fields["store"][1], _BEAM["store"].shape[1]  # type: ignore[index]
 
 
 class Beam:
-    def __init__(self, simulator: Simulator, discount: float) -> None:
-        self._simulator, self._block = simulator, Block(_BEAM)
+    def __init__(self, model: ForwardModel, evaluator: Evaluator, discount: float) -> None:
+        self._model, self._evaluator, self._block = model, evaluator, Block(_BEAM)
         self._beam = self._block.record
         self._beam["discount"], self._beam["ranking"]["places"] = discount, self._beam["places"].ctypes.data
-
-    @staticmethod
-    def load_kernels() -> None:
-        for entry in (_begin, _deepen, _trace):
-            entry.load()
 
     @property
     def length(self) -> int:
@@ -83,12 +92,11 @@ class Beam:
         """The line that follows `hint` stays in the beam for as long as it lives."""
         hint = hint[:MAX_LENGTH]
         self._beam["hint_length"], self._beam["hint"][: len(hint)] = len(hint), list(hint)
-        _begin.call(self._simulator.address, self._block.address, first_actions)
+        self._model.run(_begin, 0, self._block.address, first_actions)
 
     def deepen(self, calls: int, width: int) -> int:
         """Add a step to every line and keep `width` of them. Unless it is GOING_ON or WON, the beam stays as it was."""
-        self._simulator.allow(calls)
-        return int(_deepen.call(self._simulator.address, self._block.address, min(width, MAX_WIDTH)))
+        return int(self._model.run(_deepen, calls, self._evaluator.address, self._block.address, min(width, MAX_WIDTH)))
 
     def best_plan(self) -> bytes:
         _trace.call(self._block.address)
@@ -96,56 +104,61 @@ class Beam:
 
 
 @Entry
-def _begin(context: Context, beam: BeamRecord, first_actions: int) -> None:
-    root, line = world_at(context.root), beam.lines[0]
-    beam.length, beam.count, beam.salt = 0, 1, draw(context)
+def _begin(model: Model, beam: BeamRecord, first_actions: int) -> None:
+    root, line = model.root, beam.lines[0]
+    beam.length, beam.count, beam.salt = 0, 1, draw(model)
     line.state, line.actions, line.is_hinted = address_of(beam) + _STORE, first_actions, True
     line.value = line.merit = 0.0  # The root's own value would only shift every merit alike.
-    pack_world(rules_at(context.rules), world_at(line.state), root)
+    pack(model, line.state, root)
 
 
 @Entry
-def _deepen(context: Context, beam: BeamRecord, width: int) -> int:
-    rules, world, seed = rules_at(context.rules), world_at(context.trial.world), draw(context)
+def _deepen(model: Model, evaluator: EvaluatorRecord, beam: BeamRecord, width: int) -> int:
+    state, seed = beam.scratch, draw(model)
     beam.candidate_count = beam.stored = 0
     for parent in range(beam.count):
         todo = beam.lines[parent].actions
         while todo and beam.stored < _HALF_STORE:
             action, todo = lowest_bit(todo), todo & (todo - 1)
-            unpack_world(rules, world, world_at(beam.lines[parent].state))
-            reseed(world, seed)
-            spend_call(context, world, action)
-            if world.outcome == WIN:
+            unpack(model, state, beam.lines[parent].state)
+            reseed(state, seed)
+            step(model, state, action)
+            if state.outcome == WIN:
                 beam.trail[beam.length, 0].parent, beam.trail[beam.length, 0].action = parent, action
                 beam.length += 1
                 return WON
-            if world.outcome != LOSS and not context.exhausted:
-                _offer(context, beam, world, parent, action, state_key(rules, world) ^ seed)
-            if context.exhausted:
+            if state.outcome != LOSS and not model.exhausted:
+                _offer(model, evaluator, beam, parent, action, state_key(model, state) ^ seed)
+            if model.exhausted:
                 return CUT_SHORT
     if not beam.candidate_count:
         return DIED_OUT
-    _select(context, beam, width)
+    _select(model, beam, width)
     beam.length += 1
     return GOING_ON
 
 
 @inlined
-def _offer(context: Context, beam: BeamRecord, world: World, parent: int, action: int, key: int) -> None:
+def _offer(model: Model, evaluator: EvaluatorRecord, beam: BeamRecord, parent: int, action: int, key: int) -> None:
     """Of the lines that reach one state, the best stays."""
-    rules, mark, before = rules_at(context.rules), beam.marks[key & (_MARKS - 1)], beam.lines[parent]
+    state, mark, before = beam.scratch, beam.marks[key & (_MARKS - 1)], beam.lines[parent]
     if mark.key != key:
         mark.key, mark.line = key, beam.candidate_count
         beam.candidate_count += 1
         line = beam.candidates[mark.line]
-        line.value, line.merit, line.is_hinted, line.is_kept = evaluate(context, world), -math.inf, False, False
-        line.actions = legal_actions(rules, world)
-        cell, holding = cell_number(context.present, avatar_of(context.present)), inventory_key(rules, world)
+        line.value, line.merit, line.is_hinted, line.is_kept = (
+            evaluate(model, evaluator, state),
+            -math.inf,
+            False,
+            False,
+        )
+        line.actions = legal_actions(model, state)
+        cell, holding = avatar_cell(observe(model, state)), inventory_key(model, state)
         line.niches[0] = scramble(scramble(beam.salt + holding) + cell)
-        line.niches[1] = scramble(scramble(beam.salt - holding - 1) + stance_key(world))
+        line.niches[1] = scramble(scramble(beam.salt - holding - 1) + pose_key(state))
         line.niches[2] = scramble(scramble(~beam.salt + beam.length) + cell)
         line.state = address_of(beam) + _STORE + _HALF_SIZE * (~beam.length & 1) + beam.stored
-        beam.stored += pack_world(rules, world_at(line.state), world)
+        beam.stored += pack(model, line.state, state)
     line = beam.candidates[mark.line]
     is_hinted = before.is_hinted and beam.length < beam.hint_length and beam.hint[beam.length] == action
     merit = before.merit + beam.discount**beam.length * (line.value - before.value) + is_hinted * _TIE
@@ -155,19 +168,19 @@ def _offer(context: Context, beam: BeamRecord, world: World, parent: int, action
 
 
 @kernel
-def _select(context: Context, beam: BeamRecord, width: int) -> None:
-    """The best line, then a quarter each for the best ones in a cell not reached before, in a stance not taken before,
-    in a cell that is free at this step, and anywhere. To pick something up makes all cells and stances new again.
+def _select(model: Model, beam: BeamRecord, width: int) -> None:
+    """The best line, then a quarter each for the best ones in a cell not reached before, in a pose not taken before,
+    in a cell that is free at this step, and anywhere. To pick something up makes all cells and poses new again.
     """
     for index in range(beam.candidate_count):
-        push(beam.ranking, index, 0, beam.candidates[index].merit + _TIE * (draw(context) & 0xFFFF) / 0x10000)
-    hinted = NONE
+        push(beam.ranking, index, 0, beam.candidates[index].merit + _TIE * (draw(model) & 0xFFFF) / 0x10000)
+    hinted = -1
     for place in range(beam.candidate_count):
         beam.order[place] = index = pop(beam.ranking)
         hinted = index if beam.candidates[index].is_hinted else hinted
     beam.count = 0
     _keep(beam, beam.candidates[beam.order[0]])
-    if hinted != NONE and width > 1:
+    if hinted >= 0 and width > 1:
         _keep(beam, beam.candidates[hinted])
     for quarter in range(_NICHES + 1):
         for place in range(beam.candidate_count):
@@ -185,13 +198,13 @@ def _keep(beam: BeamRecord, line: Line) -> None:
         for niche in range(_NICHES):
             beam.reached[line.niches[niche] & (_MARKS - 1)] = line.niches[niche]
         beam.lines[beam.count] = line
-        step = beam.trail[beam.length, beam.count]
-        step.parent, step.action = line.parent, line.action
+        last = beam.trail[beam.length, beam.count]
+        last.parent, last.action = line.parent, line.action
         beam.count += 1
 
 
 @Entry
 def _trace(beam: BeamRecord) -> None:
     line = 0
-    for step in range(beam.length - 1, -1, -1):
-        beam.plan[step], line = beam.trail[step, line].action, beam.trail[step, line].parent
+    for place in range(beam.length - 1, -1, -1):
+        beam.plan[place], line = beam.trail[place, line].action, beam.trail[place, line].parent

@@ -1,91 +1,176 @@
-"""The exhaustive lookahead by which both the controller and the learner choose actions."""
+"""The exhaustive lookahead by which both the controller and the learner choose actions.
+
+After Azaria, Elyasaf and Sipper, "Evolving Artificial General Intelligence for Video Controllers".
+"""
 
 import math
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated, Any
 
-from hyperheur.compiling.intrinsics import lowest_bit
-from hyperheur.compiling.jit import Entry, inlined
-from hyperheur.engine.copying import world_at
-from hyperheur.engine.layout import PLAYING, WIN, World
-from hyperheur.engine.pool import legal_actions
+from hyperheur.compiling.bits import random_member
+from hyperheur.compiling.intrinsics import call_at, lowest_bit
+from hyperheur.compiling.jit import Block, Entry, inlined
+from hyperheur.compiling.record_types import record, record_type
+from hyperheur.model.evaluator import Evaluator
+from hyperheur.model.forward import (
+    PLAYING,
+    WIN,
+    draw,
+    evaluate,
+    legal_actions,
+    try_action,
+)
+from hyperheur.model.forward_model import ForwardModel
 from hyperheur.model.keys import state_key
-from hyperheur.model.observe import draw, try_action
-from hyperheur.model.records import ACTION_COUNT, MEMO_SIZE, Context, rules_at
-from hyperheur.trees.program import evaluate
+from hyperheur.model.observation import UNLIMITED
+from hyperheur.model.records import ACTION_COUNT, SIM_STATE, EvaluatorRecord, Model, SimState
+from hyperheur.search.pace import Pace
+from hyperheur.vgdl.actions import Action
 
-ENDING = 1e12  # a win, or minus a loss: beyond any sum of tree values
-_PER_STEP = ENDING / 100  # an earlier win, or a later loss, is better
+MAX_DEPTH = 8
+WIN_VALUE = 1e12  # beyond any sum of tree values; a loss is worth minus this
+_PER_STEP = WIN_VALUE / 100  # an earlier win, or a later loss, is better
+_MEMO_SIZE = 1 << 12
+
+_FRAME = record(seed="i8", key="i8", todo="i8", action="i8", own="f8", best="f8", total="f8", seen="i8")
+_LOOKAHEAD = record(
+    depth="i8",
+    merge="?",
+    mean_backup="?",
+    path_weight="f8",
+    pass_number="i8",
+    action_values=("f8", ACTION_COUNT),
+    frames=(_FRAME, MAX_DEPTH + 1),
+    memo=(record(key="i8", pass_number="i8", value="f8"), _MEMO_SIZE),
+    states=(SIM_STATE, MAX_DEPTH),  # the state after each step of the branch that is being searched
+)
+LookaheadRecord = Annotated[Any, record_type(_LOOKAHEAD)]
+
+
+@dataclass(frozen=True)
+class LookaheadSettings:
+    depth: int = 3
+    merge: bool = False
+    mean_backup: bool = False
+    path_weight: float = 0.0
+
+
+class Lookahead:
+    def __init__(self, model: ForwardModel, evaluator: Evaluator, settings: LookaheadSettings) -> None:
+        self._model, self._evaluator, self._depth = model, evaluator, settings.depth
+        self._block = Block(_LOOKAHEAD)
+        self._record, self.address = self._block.record, self._block.address
+        for name, value in vars(settings).items():
+            self._record[name] = value
+
+    def action_values(self, depth: int, calls: int = UNLIMITED) -> dict[Action, float] | None:
+        """From one pass; None if the calls ran out."""
+        self._record["depth"] = min(depth, self._depth)
+        self._model.run(_look_from_root, calls, self._evaluator.address, self.address, look_ahead.address)
+        if self._model.is_exhausted:
+            return None
+        values = zip(Action, self._record["action_values"].tolist(), strict=True)
+        return {action: value for action, value in values if value > -math.inf}
+
+    def mean_values(self, pace: Pace, repeats: bool = True) -> dict[Action, float]:
+        """Each action's mean value over as many passes as fit; empty if not even one step could be looked at.
+
+        The first passes deepen by one step each, so a budget that is too small gives all actions the same lesser depth.
+        """
+        totals: dict[Action, float] = {}
+        depth = passes = 0
+        while depth < self._depth or repeats:
+            values = pace.spend(partial(self.action_values, depth + 1))
+            if values is None:
+                break
+            if depth < self._depth:
+                depth, passes, totals = depth + 1, 1, values
+            else:
+                passes, totals = passes + 1, {action: totals[action] + value for action, value in values.items()}
+        return {action: total / passes for action, total in totals.items()}
 
 
 @inlined
-def _open(context: Context, level: int, world: World, key: int, own: float) -> None:
-    frame = context.frames[level]
-    frame.todo, frame.key, frame.own = legal_actions(rules_at(context.rules), world), key, own
+def _open(model: Model, search: LookaheadRecord, level: int, state: SimState, key: int, own: float) -> None:
+    frame = search.frames[level]
+    frame.todo, frame.key, frame.own = legal_actions(model, state), key, own
     frame.best, frame.total, frame.seen = -math.inf, 0.0, 0
 
 
 @inlined
-def _remember(context: Context, key: int, value: float) -> None:
-    memo = context.memo[key & (MEMO_SIZE - 1)]
-    memo.key, memo.pass_number, memo.value = key, context.pass_number, value
+def _remember(search: LookaheadRecord, key: int, value: float) -> None:
+    memo = search.memo[key & (_MEMO_SIZE - 1)]
+    memo.key, memo.pass_number, memo.value = key, search.pass_number, value
 
 
 @inlined
-def _is_remembered(context: Context, key: int) -> bool:
-    memo = context.memo[key & (MEMO_SIZE - 1)]
-    return memo.key == key and memo.pass_number == context.pass_number
+def _is_remembered(search: LookaheadRecord, key: int) -> bool:
+    memo = search.memo[key & (_MEMO_SIZE - 1)]
+    return memo.key == key and memo.pass_number == search.pass_number
 
 
 @Entry
-def look_ahead(context: Context, root: World) -> None:
-    """One pass over every action sequence to `search.depth`, unless the calls run out (`exhausted`).
+def _look_from_root(model: Model, evaluator: EvaluatorRecord, search: LookaheadRecord, look_ahead: int) -> None:
+    call_at(look_ahead, model, evaluator, search, model.root)
+
+
+@Entry
+def look_ahead(model: Model, evaluator: EvaluatorRecord, search: LookaheadRecord, root: SimState) -> None:
+    """One pass over every action sequence to `search.depth`, unless the calls run out.
 
     `action_values` gets, for each first action, the best value in reach, or minus infinity if the avatar lacks it.
     When merging, all branches share one seed for each step, so that those which meet are searched once.
     """
-    rules, search = rules_at(context.rules), context.search
-    context.pass_number += 1
+    search.pass_number += 1
     for action in range(ACTION_COUNT):
-        context.action_values[action] = -math.inf
+        search.action_values[action] = -math.inf
     for level in range(search.depth):
-        context.frames[level].seed = draw(context)
-    _open(context, 0, root, 0, 0.0)
+        search.frames[level].seed = draw(model)
+    _open(model, search, 0, root, 0, 0.0)
 
     level = 0
-    while not context.exhausted:
-        frame = context.frames[level]
+    while not model.exhausted:
+        frame = search.frames[level]
         if frame.todo:
             frame.action = lowest_bit(frame.todo)
             frame.todo &= frame.todo - 1
-            child = world_at(context.frames[level + 1].world)
-            seed = frame.seed if search.merge else draw(context)
-            try_action(context, child, world_at(frame.world) if level else root, frame.action, seed)
+            child, seed = search.states[level], frame.seed if search.merge else draw(model)
+            try_action(model, child, search.states[level - 1] if level else root, frame.action, seed)
             # The step's seed keeps the levels apart in the memo.
-            key = state_key(rules, child) ^ frame.seed if search.merge else 0
+            key = state_key(model, child) ^ frame.seed if search.merge else 0
             if child.outcome != PLAYING:
-                value = (ENDING - level * _PER_STEP) * (1 if child.outcome == WIN else -1)
-            elif search.merge and _is_remembered(context, key):
-                value = context.memo[key & (MEMO_SIZE - 1)].value
+                value = (WIN_VALUE - level * _PER_STEP) * (1 if child.outcome == WIN else -1)
+            elif search.merge and _is_remembered(search, key):
+                value = search.memo[key & (_MEMO_SIZE - 1)].value
             elif level + 1 == search.depth:
-                value = evaluate(context, child)
-                _remember(context, key, value)
+                value = evaluate(model, evaluator, child)
+                _remember(search, key, value)
             else:
                 level += 1
-                _open(
-                    context,
-                    level,
-                    child,
-                    key,
-                    search.path_weight * evaluate(context, child) if search.path_weight else 0.0,
-                )
+                own = search.path_weight * evaluate(model, evaluator, child) if search.path_weight else 0.0
+                _open(model, search, level, child, key, own)
                 continue
         elif level == 0:
             return
         else:
             value = frame.own + (frame.total / frame.seen if search.mean_backup else frame.best)
-            _remember(context, frame.key, value)
+            _remember(search, frame.key, value)
             level -= 1
 
-        parent = context.frames[level]
+        parent = search.frames[level]
         parent.best, parent.total, parent.seen = max(parent.best, value), parent.total + value, parent.seen + 1
         if level == 0:
-            context.action_values[parent.action] = value
+            search.action_values[parent.action] = value
+
+
+@inlined
+def best_action(model: Model, search: LookaheadRecord) -> int:
+    """Of the last pass; ties are broken at random."""
+    best, tied = search.action_values[0], 0
+    for action in range(ACTION_COUNT):
+        if search.action_values[action] > best:
+            best, tied = search.action_values[action], 0
+        if search.action_values[action] == best:
+            tied |= 1 << action
+    return random_member(tied, draw(model))

@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable
 from typing import TypeVar
 
-from hyperheur.agents.budget import Clock
-from hyperheur.model.forward_model import Simulator
+from hyperheur.model.clock import Clock
+from hyperheur.model.forward_model import ForwardModel
 from hyperheur.model.observation import Meter
 from hyperheur.vgdl.actions import Action
 
@@ -15,15 +15,15 @@ _USABLE_SHARE = 0.85  # of a time budget; the rest absorbs a slow last slice
 _RESERVE_SECONDS = 0.0003
 
 
-def set_deadline(simulator: Simulator, clock: Clock) -> None:
-    if clock.allowed < math.inf:
-        simulator.stop_within(_USABLE_SHARE * clock.allowed - clock.spent)
-
-
 class Pace:
-    def __init__(self, simulator: Simulator) -> None:
-        self._simulator = simulator
+    def __init__(self, model: ForwardModel) -> None:
+        self._model = model
         self._seconds_per_call = 1e-5  # measured as it goes
+
+    def set_deadline(self, clock: Clock) -> None:
+        """Before the move's first simulated step."""
+        if clock.allowed < math.inf:
+            self._model.stop_within(_USABLE_SHARE * clock.allowed - clock.spent)
 
     def begin_move(self, meter: Meter, clock: Clock) -> None:
         self._meter, self._clock, self._is_timed = meter, clock, clock.allowed < math.inf
@@ -52,10 +52,10 @@ class Pace:
 
     def spend(self, work: Callable[[int], _Result], up_to_share: float = 1.0) -> _Result:
         """Run `work` with the calls that it may make, possibly none, and count those that it made."""
-        meter, before = self._meter, self._simulator.calls
+        meter, before = self._meter, self._model.calls
         started = self._clock.spent if self._is_timed else 0.0
         result = work(self.calls_left(up_to_share))
-        spent = self._simulator.calls - before
+        spent = self._model.calls - before
         meter.calls += spent
         if self._is_timed and spent:
             self._seconds_per_call = max((self._clock.spent - started) / spent, 0.5 * self._seconds_per_call)

@@ -5,61 +5,60 @@ from typing import Annotated, Any
 from hyperheur.compiling.bits import scramble
 from hyperheur.compiling.jit import Block, Entry
 from hyperheur.compiling.record_types import record, record_type
-from hyperheur.engine.copying import copy_world, world_at
-from hyperheur.engine.game import OUTCOMES, Outcome
-from hyperheur.engine.java_random import reseed
-from hyperheur.engine.layout import LAST_TICK, PLAYING, WORLD
-from hyperheur.model.forward_model import Simulator
+from hyperheur.model.forward import (
+    LAST_TICK,
+    OUTCOME_NAMES,
+    PLAYING,
+    copy,
+    observe,
+    reseed,
+    step,
+)
+from hyperheur.model.forward_model import ForwardModel
 from hyperheur.model.keys import state_key
-from hyperheur.model.observe import spend_call
-from hyperheur.model.records import Context, rules_at
+from hyperheur.model.observe import (
+    avatar_health,
+)
+from hyperheur.model.records import SIM_STATE, Model, SimState
 
 LONGEST_PLAN = LAST_TICK + 1
 
-_REHEARSAL = record(
-    world="i8",
+_REPLAY = record(
     length="i8",
     played="i8",
-    luck="i8",
-    trail="i8",
+    seed="i8",
+    history_key="i8",
     first_key="i8",
     has_changed="?",
     harmless_steps="i8",
     actions=("u1", LONGEST_PLAN),
 )
-RehearsalRecord = Annotated[Any, record_type(_REHEARSAL)]
+ReplayRecord = Annotated[Any, record_type(_REPLAY)]
 
 
-class Rehearsal:
-    def __init__(self, simulator: Simulator) -> None:
-        self._simulator, self._block, self.world = simulator, Block(_REHEARSAL), Block(WORLD)
+class PlanReplay:
+    def __init__(self, model: ForwardModel) -> None:
+        self._model, self._block, self.state = model, Block(_REPLAY), Block(SIM_STATE)
         self._record = self._block.record
-        self._record["world"] = self.world.address
 
-    @staticmethod
-    def load_kernels() -> None:
-        for entry in (_begin, _play):
-            entry.load()
-
-    def begin(self, actions: bytes, luck: int) -> None:
-        """Step n is seeded from `luck` + n."""
-        actions, self._record["luck"] = actions[:LONGEST_PLAN], luck
+    def begin(self, actions: bytes, seed: int) -> None:
+        """Step n is seeded from `seed` + n."""
+        actions, self._record["seed"] = actions[:LONGEST_PLAN], seed
         self._record["length"], self._record["actions"][: len(actions)] = len(actions), list(actions)
-        _begin.call(self._simulator.address, self._block.address)
+        self._model.run(_begin, 0, self._block.address, self.state.address)
 
     def play(self, calls: int) -> bool:
         """Returns whether the actions or the game have come to an end."""
-        self._simulator.allow(calls)
-        return bool(_play.call(self._simulator.address, self._block.address))
+        return bool(self._model.run(_play, calls, self._block.address, self.state.address))
 
     @property
-    def outcome(self) -> Outcome | None:
-        return OUTCOMES[self.world.record["outcome"]]
+    def outcome(self) -> str | None:
+        return OUTCOME_NAMES[self.state.record["outcome"]]
 
     @property
-    def trail(self) -> int:
+    def history_key(self) -> int:
         """A hash of all the states on the way."""
-        return int(self._record["trail"])
+        return int(self._record["history_key"])
 
     @property
     def has_changed(self) -> bool:
@@ -73,25 +72,24 @@ class Rehearsal:
 
 
 @Entry
-def _begin(context: Context, rehearsal: RehearsalRecord) -> None:
-    rules, world = rules_at(context.rules), world_at(rehearsal.world)
-    copy_world(rules, world, world_at(context.root))
-    rehearsal.played = rehearsal.trail = rehearsal.harmless_steps = 0
-    rehearsal.first_key, rehearsal.has_changed = state_key(rules, world), False
+def _begin(model: Model, replay: ReplayRecord, state: SimState) -> None:
+    copy(model, state, model.root)
+    replay.played = replay.history_key = replay.harmless_steps = 0
+    replay.first_key, replay.has_changed = state_key(model, state), False
 
 
 @Entry
-def _play(context: Context, rehearsal: RehearsalRecord) -> int:
-    world = world_at(rehearsal.world)
-    while rehearsal.played < rehearsal.length and world.outcome == PLAYING:
-        score, health = world.score, world.sprites[world.avatar].health
-        reseed(world, scramble(rehearsal.luck + rehearsal.played))
-        spend_call(context, world, rehearsal.actions[rehearsal.played])
-        if context.exhausted:
+def _play(model: Model, replay: ReplayRecord, state: SimState) -> int:
+    while replay.played < replay.length and state.outcome == PLAYING:
+        score, health = state.score, avatar_health(observe(model, state))
+        reseed(state, scramble(replay.seed + replay.played))
+        step(model, state, replay.actions[replay.played])
+        if model.exhausted:
             return False
-        key = state_key(rules_at(context.rules), world)
-        is_harmless = world.outcome == PLAYING and world.score >= score and world.sprites[world.avatar].health >= health
-        rehearsal.harmless_steps += is_harmless and rehearsal.harmless_steps == rehearsal.played
-        rehearsal.has_changed |= world.outcome == PLAYING and key != rehearsal.first_key
-        rehearsal.played, rehearsal.trail = rehearsal.played + 1, scramble(rehearsal.trail + key)
+        key = state_key(model, state)
+        is_unhurt = avatar_health(observe(model, state)) >= health
+        is_harmless = state.outcome == PLAYING and state.score >= score and is_unhurt
+        replay.harmless_steps += is_harmless and replay.harmless_steps == replay.played
+        replay.has_changed |= state.outcome == PLAYING and key != replay.first_key
+        replay.played, replay.history_key = replay.played + 1, scramble(replay.history_key + key)
     return True

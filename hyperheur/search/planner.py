@@ -1,4 +1,7 @@
-"""Playing plans out from the observed state. A plan is worth the loaded tree's value at its end, or a win or a loss."""
+"""Playing plans out from the observed state. A plan is worth the evaluator's value at its end, or a win or a loss.
+
+For RHEA (Gorshkova, MSc dissertation, Maynooth 2020) and open-loop MCTS (Perez et al., GECCO 2015).
+"""
 
 import math
 from collections.abc import Sequence
@@ -8,13 +11,20 @@ from hyperheur.compiling.bits import random_member
 from hyperheur.compiling.intrinsics import address_of, lowest_bit, record_at
 from hyperheur.compiling.jit import Block, Entry, inlined, kernel
 from hyperheur.compiling.record_types import record, record_type
-from hyperheur.engine.copying import copy_world, world_at
-from hyperheur.engine.java_random import reseed
-from hyperheur.engine.layout import PLAYING, WIN, World
-from hyperheur.engine.pool import legal_actions
-from hyperheur.model.forward_model import Search, Simulator
-from hyperheur.model.observe import draw, spend_call, try_action
-from hyperheur.model.records import Context, rules_at
+from hyperheur.model.evaluator import Evaluator
+from hyperheur.model.forward import (
+    PLAYING,
+    WIN,
+    copy,
+    draw,
+    evaluate,
+    legal_actions,
+    reseed,
+    step,
+    try_action,
+)
+from hyperheur.model.forward_model import ForwardModel
+from hyperheur.model.records import SIM_STATE, EvaluatorRecord, Model, SimState
 from hyperheur.search.statistics_tree import (
     BY_UCB1,
     GENES,
@@ -26,35 +36,31 @@ from hyperheur.search.statistics_tree import (
     descend,
     follow_move,
 )
-from hyperheur.trees.program import evaluate
 from hyperheur.trees.tree import LARGEST_VALUE
 from hyperheur.vgdl.actions import Action
 
 MAX_PLANS = 10_001
-SEARCH = Search(depth=2)  # for the two scratch worlds that a planner needs
-ENDING = 10 * LARGEST_VALUE
+WIN_REWARD = 10 * LARGEST_VALUE
 _SEARCH_SLICE = 500  # calls between two looks at the clock
 
-_REWARDS = record(values=("f8", MAX_PLANS))
-Rewards = Annotated[Any, record_type(_REWARDS)]
-_genes_at = record_at(Genes)
+_SCRATCH = record(evaluator="i8", rewards=("f8", MAX_PLANS), played=SIM_STATE, tried=SIM_STATE, best=SIM_STATE)
+Scratch = Annotated[Any, record_type(_SCRATCH)]
+_genes_at, _evaluator_at = record_at(Genes), record_at(EvaluatorRecord)
 
 
 class Planner:
     """With `keeps_statistics`, every plan that is played out is added to the statistics tree."""
 
-    def __init__(self, simulator: Simulator, length: int, exploration: float, keeps_statistics: bool) -> None:
-        self._simulator, self._length = simulator, length
+    def __init__(
+        self, model: ForwardModel, evaluator: Evaluator, length: int, exploration: float, keeps_statistics: bool
+    ) -> None:
+        self._model, self._evaluator, self._length = model, evaluator, length
         self._new_nodes = length if keeps_statistics else -1
-        self.tree, self._genes, self._rewards = Block(TREE), Block(GENES), Block(_REWARDS)
+        self.tree, self._genes, self._scratch = Block(TREE), Block(GENES), Block(_SCRATCH)
+        self._scratch.record["evaluator"] = evaluator.address
         self.tree.record["exploration"] = exploration
-        self._values, self._written = self._rewards.record["values"], self._genes.record["actions"][:length]
+        self._values, self._written = self._scratch.record["rewards"], self._genes.record["actions"][:length]
         self.clear()
-
-    @staticmethod
-    def load_kernels() -> None:
-        for entry in (clear_tree, follow_move, _play_plans, _suggest, _grow_tree, _plan_greedily):
-            entry.load()
 
     def clear(self) -> None:
         clear_tree.call(self.tree.address)
@@ -64,100 +70,103 @@ class Planner:
 
     def rewards(self, plans: Sequence[bytes | bytearray], calls: int) -> list[float]:
         """Of as many of the plans, in order, as the calls suffice for."""
-        self._simulator.allow(calls)
-        addresses = (self._simulator.address, self.tree.address, self._rewards.address)
-        finished = _play_plans.call(*addresses, b"".join(plans), len(plans), self._length, self._new_nodes)
+        arguments = (self.tree.address, b"".join(plans), len(plans), self._length, self._new_nodes)
+        finished = self._model.run(_play_plans, calls, self._scratch.address, *arguments)
         return self._values[:finished].tolist()
 
     def suggestion(self, policy: int) -> bytes:
-        _suggest.call(self._simulator.address, self.tree.address, self._genes.address, self._length, policy)
+        self._model.run(_suggest, 0, self.tree.address, self._genes.address, self._length, policy)
         return self._written.tobytes()
 
     def grow_tree(self, calls: int) -> bool:
         """A slice of open-loop MCTS; returns whether there are calls left for more."""
-        self._simulator.allow(calls)
-        return bool(_grow_tree.call(self._simulator.address, self.tree.address, self._genes.address, self._length))
+        return bool(
+            self._model.run(
+                _grow_tree, calls, self._scratch.address, self.tree.address, self._genes.address, self._length
+            )
+        )
 
     def greedy_plan(self, calls: int) -> bytes:
         """Each action is the best one step ahead; past the end of the game or of the calls, they are random."""
-        self._simulator.allow(calls)
-        _plan_greedily.call(self._simulator.address, self._genes.address, self._length)
+        self._model.run(_plan_greedily, calls, self._scratch.address, self._genes.address, self._length)
         return self._written.tobytes()
 
 
 @inlined
-def _copy_of_root(context: Context) -> World:
-    world = world_at(context.trial.world)
-    copy_world(rules_at(context.rules), world, world_at(context.root))
-    reseed(world, draw(context))
-    return world
+def _copy_of_root(model: Model, scratch: Scratch) -> SimState:
+    state = scratch.played
+    copy(model, state, model.root)
+    reseed(state, draw(model))
+    return state
 
 
 @inlined
-def _reward(context: Context, world: World) -> float:
-    return evaluate(context, world) if world.outcome == PLAYING else ENDING if world.outcome == WIN else -ENDING
+def _reward(model: Model, scratch: Scratch, state: SimState) -> float:
+    if state.outcome == PLAYING:
+        return evaluate(model, _evaluator_at(scratch.evaluator), state)
+    return WIN_REWARD if state.outcome == WIN else -WIN_REWARD
 
 
 @inlined
-def _legal_at_root(context: Context) -> int:
-    return legal_actions(rules_at(context.rules), world_at(context.root))
+def _legal_at_root(model: Model) -> int:
+    return legal_actions(model, model.root)
 
 
 @kernel
-def _play_out(context: Context, tree: StatisticsTree, plan: Genes, length: int, new_nodes: int) -> float:
+def _play_out(model: Model, scratch: Scratch, tree: StatisticsTree, plan: Genes, length: int, new_nodes: int) -> float:
     """The reward means nothing if the calls ran out. A negative `new_nodes` leaves the tree alone."""
-    world, played = _copy_of_root(context), 0
-    while played < length and world.outcome == PLAYING and not context.exhausted:
-        spend_call(context, world, plan.actions[played])
+    state, played = _copy_of_root(model, scratch), 0
+    while played < length and state.outcome == PLAYING and not model.exhausted:
+        step(model, state, plan.actions[played])
         played += 1
-    reward = _reward(context, world)
-    if new_nodes >= 0 and not context.exhausted:
+    reward = _reward(model, scratch, state)
+    if new_nodes >= 0 and not model.exhausted:
         add_plan(tree, plan, played, reward, new_nodes)
     return reward
 
 
 @Entry
 def _play_plans(
-    context: Context, tree: StatisticsTree, rewards: Rewards, plans: Genes, count: int, length: int, new_nodes: int
+    model: Model, scratch: Scratch, tree: StatisticsTree, plans: Genes, count: int, length: int, new_nodes: int
 ) -> int:
     for index in range(count):
         plan = _genes_at(address_of(plans) + index * length)
-        rewards.values[index] = _play_out(context, tree, plan, length, new_nodes)
-        if context.exhausted:
+        scratch.rewards[index] = _play_out(model, scratch, tree, plan, length, new_nodes)
+        if model.exhausted:
             return index
     return count
 
 
 @Entry
-def _suggest(context: Context, tree: StatisticsTree, plan: Genes, length: int, policy: int) -> None:
-    descend(context, tree, plan, length, _legal_at_root(context), policy)
+def _suggest(model: Model, tree: StatisticsTree, plan: Genes, length: int, policy: int) -> None:
+    descend(model, tree, plan, length, _legal_at_root(model), policy)
 
 
 @Entry
-def _grow_tree(context: Context, tree: StatisticsTree, plan: Genes, length: int) -> int:
-    pause_at = context.calls + _SEARCH_SLICE
-    while context.calls < pause_at and not context.exhausted:
-        descend(context, tree, plan, length, _legal_at_root(context), BY_UCB1)
-        _play_out(context, tree, plan, length, 1)
-    return not context.exhausted
+def _grow_tree(model: Model, scratch: Scratch, tree: StatisticsTree, plan: Genes, length: int) -> int:
+    pause_at = model.calls + _SEARCH_SLICE
+    while model.calls < pause_at and not model.exhausted:
+        descend(model, tree, plan, length, _legal_at_root(model), BY_UCB1)
+        _play_out(model, scratch, tree, plan, length, 1)
+    return not model.exhausted
 
 
 @Entry
-def _plan_greedily(context: Context, plan: Genes, length: int) -> None:
-    world = _copy_of_root(context)
-    trial, best_world = world_at(context.frames[1].world), world_at(context.frames[2].world)
-    for step in range(length):
-        plan.actions[step] = random_member(_legal_at_root(context), draw(context))
-        if world.outcome != PLAYING or context.exhausted:
+def _plan_greedily(model: Model, scratch: Scratch, plan: Genes, length: int) -> None:
+    state = _copy_of_root(model, scratch)
+    trial, best_state = scratch.tried, scratch.best
+    for place in range(length):
+        plan.actions[place] = random_member(_legal_at_root(model), draw(model))
+        if state.outcome != PLAYING or model.exhausted:
             continue
-        todo, best, ties = _legal_at_root(context), -math.inf, 0
-        while todo and not context.exhausted:
-            try_action(context, trial, world, lowest_bit(todo), draw(context))
-            reward = _reward(context, trial)
-            if reward >= best and not context.exhausted:
+        todo, best, ties = _legal_at_root(model), -math.inf, 0
+        while todo and not model.exhausted:
+            try_action(model, trial, state, lowest_bit(todo), draw(model))
+            reward = _reward(model, scratch, trial)
+            if reward >= best and not model.exhausted:
                 ties = ties + 1 if reward == best else 1
-                if draw(context) % ties == 0:
-                    best, plan.actions[step] = reward, lowest_bit(todo)
-                    copy_world(rules_at(context.rules), best_world, trial)
+                if draw(model) % ties == 0:
+                    best, plan.actions[place] = reward, lowest_bit(todo)
+                    copy(model, best_state, trial)
             todo &= todo - 1
-        world, best_world = best_world, world
+        state, best_state = best_state, state

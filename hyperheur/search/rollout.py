@@ -1,119 +1,129 @@
-"""Playing on from an observed state by one tree, to see what the tree achieves. A rollout can be paused at any step."""
+"""Playing on from an observed state by lookahead, to see what an evaluator achieves. It can be paused at any step.
 
-from dataclasses import dataclass, fields
-from typing import Any, Self
+After Azaria, Elyasaf and Sipper, "Evolving Artificial General Intelligence for Video Controllers".
+"""
 
-from hyperheur.compiling.bits import random_member, scramble
-from hyperheur.compiling.intrinsics import address_of, call_at
-from hyperheur.compiling.jit import Entry, inlined, kernel
-from hyperheur.engine.behaviours.avatars import NIL
-from hyperheur.engine.copying import copy_world, world_at
-from hyperheur.engine.game import OUTCOMES
-from hyperheur.engine.java_random import reseed
-from hyperheur.engine.layout import PLAYING, Rules, World
+from dataclasses import fields
+from typing import Annotated, Any
+
+from hyperheur.compiling.bits import scramble
+from hyperheur.compiling.intrinsics import bit_count, call_at
+from hyperheur.compiling.jit import Block, Entry, inlined, kernel
+from hyperheur.compiling.record_types import record, record_type
+from hyperheur.model.evaluator import Evaluator
+from hyperheur.model.forward import (
+    NIL,
+    OUTCOME_NAMES,
+    PLAYING,
+    copy,
+    evaluate,
+    observe,
+    reseed,
+    step,
+)
+from hyperheur.model.forward_model import ForwardModel
 from hyperheur.model.keys import inventory_key
-from hyperheur.model.observe import avatar_of, cell_number, draw, spend_call
-from hyperheur.model.records import ACTION_COUNT, Context, rules_at
-from hyperheur.trees.program import evaluate
+from hyperheur.model.observation import UNLIMITED
+from hyperheur.model.observe import (
+    avatar_cell,
+    avatar_health,
+    contacts_with,
+    count_of,
+    is_avatar_type,
+    type_count,
+)
+from hyperheur.model.records import SIM_STATE, EvaluatorRecord, Model, SimState
+from hyperheur.search.lookahead import Lookahead, LookaheadRecord, LookaheadSettings, best_action, look_ahead
+from hyperheur.search.rollout_result import Rollout
+from hyperheur.vgdl.limits import MAX_CELLS
+
+_RESULT = {field.name: "f8" if field.type is float else "i8" for field in fields(Rollout)}
+_PLAYER = record(**_RESULT, seed="i8", look_ahead="i8", own_visits=("i4", MAX_CELLS), state=SIM_STATE)
+Player = Annotated[Any, record_type(_PLAYER)]
 
 
-@dataclass(frozen=True)
-class Rollout:
-    """What one tree achieved from one state. A fitness function turns this into a number."""
+class RolloutPlayer:
+    def __init__(self, model: ForwardModel, evaluator: Evaluator, settings: LookaheadSettings) -> None:
+        self.model, self._evaluator = model, evaluator
+        self._lookahead, self._block = Lookahead(model, evaluator, settings), Block(_PLAYER)
+        self._record = self._block.record
+        self._record["look_ahead"] = look_ahead.address
+        self._own_visits = self._record["own_visits"][: len(model.visits)]
 
-    outcome: str | None  # "win", "loss", or None if the game goes on
-    steps: int
-    horizon: int
-    score: float  # gained
-    early_score: float  # each gain counted by the share of the horizon that was still to come
-    novelty: float  # over the cells that it entered: 1 for a new one, less the more the real avatar has been there
-    contacts: int  # visible types that the avatar, or a shot, met for the first time
-    changes: int  # steps in which the avatar changed its type or what it holds
-    first_value: float  # the tree's own value of the first state
-    last_value: float
-    first_health: int
-    last_health: int
-    cleared: float  # over the types that it has met, the square root of the share of their sprites that are gone
-    # After the horizon the avatar stands still for up to `coast` steps, which shows what its deeds lead to.
-    coast: int
-    coasted: int
-    later_outcome: str | None
-    later_score: float  # gained meanwhile
+    def begin(self, seed: int, horizon: int, coast: int = 0) -> None:
+        player = self._record
+        player["seed"], player["horizon"], player["coast"], player["steps"] = seed, horizon, coast, 0
+        self._own_visits[:] = 0
 
-    @classmethod
-    def of(cls, trial: Any) -> Self:
-        values = {field.name: trial[field.name].item() for field in fields(cls)}
-        return cls(**values | {name: OUTCOMES[values[name]] for name in ("outcome", "later_outcome")})
+    def play(self, calls: int) -> Rollout | None:
+        """Play on until the rollout ends, or until the step in which `calls` more have been spent."""
+        addresses = (self._evaluator.address, self._lookahead.address, self._block.address)
+        if not self.model.run(_play_on, UNLIMITED, *addresses, self.model.calls + calls):
+            return None
+        self.model.visits -= self._own_visits
+        values = {name: self._record[name].item() for name in _RESULT}
+        values.update({name: OUTCOME_NAMES[values[name]] for name in ("outcome", "later_outcome")})
+        return Rollout(**values)
 
 
 @inlined
-def _count_contacts(rules: Rules, world: World) -> int:
-    count = 0
-    for sprite_type in range(rules.type_count):
-        touched = 0 if rules.kinds[sprite_type].hidden else world.groups[sprite_type].touched
-        count += (touched & 1) + (touched >> 1)
+def _count_contacts(model: Model, state: SimState) -> int:
+    view, count = observe(model, state), 0
+    for sprite_type in range(type_count(view)):
+        count += bit_count(contacts_with(view, sprite_type))
     return count
 
 
 @kernel
-def _sum_up(context: Context, world: World, root: World) -> None:
-    rules, trial = rules_at(context.rules), context.trial
-    trial.outcome, trial.score = world.outcome, world.score - root.score
-    trial.contacts = _count_contacts(rules, world) - _count_contacts(rules, root)
-    trial.first_health, trial.last_health = root.sprites[root.avatar].health, world.sprites[world.avatar].health
-    trial.last_value, trial.cleared = evaluate(context, world), 0.0
-    for sprite_type in range(rules.type_count):
-        kind, first, last = rules.kinds[sprite_type], root.groups[sprite_type], world.groups[sprite_type]
-        if last.touched and last.count < first.count and not kind.hidden and not kind.is_avatar:
-            trial.cleared += (1 - last.count / first.count) ** 0.5
-
-
-@inlined
-def _best_action(context: Context) -> int:
-    best, tied = context.action_values[0], 0
-    for action in range(ACTION_COUNT):
-        if context.action_values[action] > best:
-            best, tied = context.action_values[action], 0
-        if context.action_values[action] == best:
-            tied |= 1 << action
-    return random_member(tied, draw(context))
+def _sum_up(model: Model, evaluator: EvaluatorRecord, player: Player) -> None:
+    state, root = player.state, model.root
+    player.outcome, player.score = state.outcome, state.score - root.score
+    player.contacts = _count_contacts(model, state) - _count_contacts(model, root)
+    player.first_health = avatar_health(observe(model, root))
+    player.last_health = avatar_health(observe(model, state))
+    player.last_value, player.cleared = evaluate(model, evaluator, state), 0.0
+    for sprite_type in range(type_count(model.present)):
+        first = count_of(observe(model, root), sprite_type)
+        view = observe(model, state)
+        last = count_of(view, sprite_type)
+        if contacts_with(view, sprite_type) and last < first and not is_avatar_type(view, sprite_type):
+            player.cleared += (1 - last / first) ** 0.5
 
 
 @Entry
-def play_on(context: Context, look_ahead: int, pause_at: int) -> int:
-    """Go on with `context.trial` until it is over (1), or until a step ends at `pause_at` calls or more (0)."""
-    rules, trial = rules_at(context.rules), context.trial
-    world, root = world_at(trial.world), world_at(context.root)
-    if trial.steps == 0:
-        copy_world(rules, world, root)
-        context.noise = scramble(trial.seed)
-        trial.first_value = evaluate(context, world)
-        trial.early_score = trial.novelty = trial.changes = trial.coasted = 0
-    while trial.steps < trial.horizon and world.outcome == PLAYING:
-        call_at(look_ahead, context, world)
-        score, inventory = world.score, inventory_key(rules, world)
-        # Every tree in a round meets the same luck at the same step.
-        reseed(world, scramble(trial.seed + trial.steps + 1))
-        spend_call(context, world, _best_action(context))
-        if context.exhausted:
+def _play_on(model: Model, evaluator: EvaluatorRecord, search: LookaheadRecord, player: Player, pause_at: int) -> int:
+    """Go on until the rollout is over (1), or until a step ends at `pause_at` calls or more (0)."""
+    state, root = player.state, model.root
+    if player.steps == 0:
+        copy(model, state, root)
+        model.draws = scramble(player.seed)
+        player.first_value = evaluate(model, evaluator, state)
+        player.early_score = player.novelty = player.changes = player.coasted = 0
+    while player.steps < player.horizon and state.outcome == PLAYING:
+        call_at(player.look_ahead, model, evaluator, search, state)
+        score, inventory = state.score, inventory_key(model, state)
+        # Trees that are compared share the seed, and so meet the same chance events at the same step.
+        reseed(state, scramble(player.seed + player.steps + 1))
+        step(model, state, best_action(model, search))
+        if model.exhausted:
             return 0
-        trial.early_score += (world.score - score) * (1 - trial.steps / trial.horizon)
-        trial.changes += inventory_key(rules, world) != inventory
-        trial.steps += 1
+        player.early_score += (state.score - score) * (1 - player.steps / player.horizon)
+        player.changes += inventory_key(model, state) != inventory
+        player.steps += 1
 
-        context.present.world = address_of(world)
-        cell = cell_number(context.present, avatar_of(context.present))
-        if not context.trial_visits[cell]:
-            trial.novelty += 1 / (1 + context.visits[cell]) ** 2
-        context.trial_visits[cell] += 1
-        if trial.steps == trial.horizon or world.outcome != PLAYING:
-            _sum_up(context, world, root)
-        elif context.calls >= pause_at:
+        cell = avatar_cell(observe(model, state))
+        if not player.own_visits[cell]:
+            player.novelty += 1 / (1 + model.visits[cell]) ** 2
+        player.own_visits[cell] += 1
+        model.visits[cell] += 1
+        if player.steps == player.horizon or state.outcome != PLAYING:
+            _sum_up(model, evaluator, player)
+        elif model.calls >= pause_at:
             return 0
-    while trial.coasted < trial.coast and world.outcome == PLAYING:
-        if context.calls >= pause_at or context.exhausted:
+    while player.coasted < player.coast and state.outcome == PLAYING:
+        if model.calls >= pause_at or model.exhausted:
             return 0
-        spend_call(context, world, NIL)
-        trial.coasted += 1
-    trial.later_outcome, trial.later_score = world.outcome, world.score - root.score - trial.score
+        step(model, state, NIL)
+        player.coasted += 1
+    player.later_outcome, player.later_score = state.outcome, state.score - root.score - player.score
     return 1

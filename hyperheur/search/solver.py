@@ -1,24 +1,25 @@
 """Solving a game outright, standing still for as long as that does no harm.
 
 It takes on a game that proves deterministic, and one that is still until the avatar acts, which it plans afresh
-whenever luck upsets the plan.
+whenever chance upsets the plan. Standing still to search across ticks follows YOLOBOT (Joppen et al., 2018).
 """
 
 import random
 from collections.abc import Generator
 from functools import cached_property, partial
 
-from hyperheur.model.forward_model import Simulator
+from hyperheur.model.evaluator import Evaluator
+from hyperheur.model.forward_model import ForwardModel
 from hyperheur.model.observation import Observation
 from hyperheur.search.best_first import FAILED, MOST_ATTEMPTS, SEARCHING, SOLVED, BestFirst
 from hyperheur.search.pace import Pace
-from hyperheur.search.plan_replay import LONGEST_PLAN, Rehearsal
+from hyperheur.search.plan_replay import LONGEST_PLAN, PlanReplay
 from hyperheur.vgdl.actions import Action
 
 _PROBES, _PROBE_LENGTH = 3, 100
 _SHARE_OF_THE_GAME = 0.65  # that may go on waiting; the rest is for the moves
 _LONG_GAME, _SHARE_OF_A_SHORT_GAME = 900, 0.1  # one that goes wrong sooner by itself allows only a short wait
-_SHARE_WITH_LUCK = 0.6
+_SHARE_WITH_CHANCE = 0.6
 _FIRST_WAIT, _GROWTH = 3, 4
 
 _Moves = Generator[Action, None, None]
@@ -27,9 +28,9 @@ _Moves = Generator[Action, None, None]
 class Solver:
     """Each attempt takes longer than the last, and starts afresh with the newest tree."""
 
-    def __init__(self, simulator: Simulator, pace: Pace, memory: int) -> None:
-        self._simulator, self._pace, self._memory = simulator, pace, memory
-        self._rehearsal, self._twin = Rehearsal(simulator), Rehearsal(simulator)
+    def __init__(self, model: ForwardModel, evaluator: Evaluator, pace: Pace, memory: int) -> None:
+        self._model, self._evaluator, self._pace, self._memory = model, evaluator, pace, memory
+        self._replay, self._second_replay = PlanReplay(model), PlanReplay(model)
         self.is_deterministic = True  # for all that is known
         self.observation: Observation  # of the move that is being chosen
         self.is_searching = False
@@ -37,11 +38,11 @@ class Solver:
 
     @cached_property
     def _best_first(self) -> BestFirst:
-        return BestFirst(self._simulator, self._memory)
+        return BestFirst(self._model, self._evaluator, self._memory)
 
     def moves(self, generator: random.Random) -> _Moves:
         """One for each tick, until it gives up. Set `observation` before each."""
-        self._new_luck = partial(generator.getrandbits, 60)
+        self._new_seed = partial(generator.getrandbits, 60)
         for length in (_PROBE_LENGTH // 10, 3 * _PROBE_LENGTH):
             yield from self._compare(bytes(length))
             if not self.is_deterministic:
@@ -49,8 +50,8 @@ class Solver:
         for _ in range(_PROBES):
             yield from self._compare(bytes(generator.choices(self.observation.actions, k=_PROBE_LENGTH)))
         began = self.observation.tick
-        yield from self._rehearse(bytes(LONGEST_PLAN))
-        calm, is_still = self._rehearsal.harmless_steps, not self._rehearsal.has_changed
+        yield from self._play_out(bytes(LONGEST_PLAN))
+        calm, is_still = self._replay.harmless_steps, not self._replay.has_changed
         if not self.is_deterministic and not is_still:
             return
         last_tick = began + int(calm * (_SHARE_OF_THE_GAME if calm >= _LONG_GAME else _SHARE_OF_A_SHORT_GAME))
@@ -59,28 +60,28 @@ class Solver:
         for _ in range(MOST_ATTEMPTS):
             if (wait := min(wait, last_tick - self.observation.tick)) <= 0:
                 return
-            start, luck = self.observation.tick + wait, self._new_luck()
-            status = yield from self._search(start, luck, counts_time)
+            start, seed = self.observation.tick + wait, self._new_seed()
+            status = yield from self._search(start, seed, counts_time)
             if status == FAILED and counts_time:
                 return
             counts_time |= status == FAILED
             if status == SOLVED:
                 waiting = 0 if is_still else max(start - self.observation.tick, 0)
-                yield from self._follow(bytes(waiting) + self._best_first.plan, luck - waiting)
+                yield from self._follow(bytes(waiting) + self._best_first.plan, seed - waiting)
             wait = _FIRST_WAIT if status in (SOLVED, FAILED) else wait * _GROWTH
 
-    def _search(self, start: int, luck: int, counts_time: bool) -> Generator[Action, None, int]:
+    def _search(self, start: int, seed: int, counts_time: bool) -> Generator[Action, None, int]:
         """Stand still until the tick `start`, and search meanwhile from the state that this leads to."""
         pace, wait = self._pace, start - self.observation.tick
-        yield from self._rehearse(bytes(wait))
-        if self._rehearsal.outcome:
+        yield from self._play_out(bytes(wait))
+        if self._replay.outcome:
             return FAILED
-        self._best_first.begin(self._rehearsal.world, luck, wait * pace.calls_in_a_move, counts_time)
+        self._best_first.begin(self._replay.state, seed, wait * pace.calls_in_a_move, counts_time)
         status, self.is_searching = SEARCHING, True
         while status == SEARCHING:
-            before = self._simulator.calls
+            before = self._model.calls
             status = pace.spend(self._best_first.search, self._share)
-            if status == SEARCHING and self._simulator.calls == before:
+            if status == SEARCHING and self._model.calls == before:
                 if self.observation.tick >= start:
                     break
                 yield Action.NIL
@@ -89,33 +90,37 @@ class Solver:
 
     @property
     def _share(self) -> float:
-        """Of a move's budget; where luck plays a part, the rest is for the death check."""
-        return 1.0 if self.is_deterministic else _SHARE_WITH_LUCK
+        """Of a move's budget; where chance plays a part, the rest is for the death check."""
+        return 1.0 if self.is_deterministic else _SHARE_WITH_CHANCE
 
-    def _follow(self, plan: bytes, luck: int) -> _Moves:
-        """For as long as it still wins under the luck that it was found with."""
-        planned, other, spend = self._rehearsal, self._twin, partial(self._pace.spend, up_to_share=_SHARE_WITH_LUCK)
+    def _follow(self, plan: bytes, seed: int) -> _Moves:
+        """For as long as it still wins under the seeds that it was found with."""
+        planned, other, spend = (
+            self._replay,
+            self._second_replay,
+            partial(self._pace.spend, up_to_share=_SHARE_WITH_CHANCE),
+        )
         for step, action in enumerate(plan):
-            planned.begin(plan[step:], luck + step)
-            other.begin(plan[step:], self._new_luck())
+            planned.begin(plan[step:], seed + step)
+            other.begin(plan[step:], self._new_seed())
             if spend(planned.play):
                 if planned.outcome != "win":
                     break
-                if spend(other.play) and other.trail != planned.trail:
+                if spend(other.play) and other.history_key != planned.history_key:
                     self.is_deterministic = False
             self.rest_of_plan = plan[step + 1 :]
             yield Action(action)
         self.is_deterministic, self.rest_of_plan = False, b""
 
     def _compare(self, actions: bytes) -> _Moves:
-        """Play the same actions with different luck."""
-        for rehearsal in (self._rehearsal, self._twin):
-            rehearsal.begin(actions, self._new_luck())
-        while not (self._pace.spend(self._rehearsal.play) and self._pace.spend(self._twin.play)):
+        """Play the same actions with different seeds, and note whether the states differ."""
+        for replay in (self._replay, self._second_replay):
+            replay.begin(actions, self._new_seed())
+        while not (self._pace.spend(self._replay.play) and self._pace.spend(self._second_replay.play)):
             yield Action.NIL
-        self.is_deterministic &= self._rehearsal.trail == self._twin.trail
+        self.is_deterministic &= self._replay.history_key == self._second_replay.history_key
 
-    def _rehearse(self, actions: bytes) -> _Moves:
-        self._rehearsal.begin(actions, self._new_luck())
-        while not self._pace.spend(self._rehearsal.play, self._share):
+    def _play_out(self, actions: bytes) -> _Moves:
+        self._replay.begin(actions, self._new_seed())
+        while not self._pace.spend(self._replay.play, self._share):
             yield Action.NIL

@@ -1,4 +1,4 @@
-"""An open-loop tree of visits and summed rewards, by sequence of actions."""
+"""An open-loop tree of visits and summed rewards, by sequence of actions. UCB1 is from Auer et al., 2002."""
 
 import math
 from typing import Annotated, Any
@@ -7,8 +7,10 @@ from hyperheur.compiling.bits import random_member
 from hyperheur.compiling.intrinsics import lowest_bit
 from hyperheur.compiling.jit import Entry, inlined, kernel
 from hyperheur.compiling.record_types import record, record_type
-from hyperheur.model.observe import draw
-from hyperheur.model.records import ACTION_COUNT, Context
+from hyperheur.model.forward import (
+    draw,
+)
+from hyperheur.model.records import ACTION_COUNT, Model
 
 MAX_PLAN_LENGTH = 2001
 MAX_TREE_NODES = 1 << 20  # once it is full, the tree counts on but stops growing
@@ -95,7 +97,7 @@ def _merit(tree: StatisticsTree, node: Node, child: Node, policy: int) -> float:
 
 
 @inlined
-def _pick(context: Context, tree: StatisticsTree, node: Node, legal: int, policy: int) -> int:
+def _pick(model: Model, tree: StatisticsTree, node: Node, legal: int, policy: int) -> int:
     """UCB1 tries an unvisited action first; the other policies take one only if all are."""
     best, chosen, unvisited = -math.inf, -1, 0
     while legal:
@@ -103,21 +105,21 @@ def _pick(context: Context, tree: StatisticsTree, node: Node, legal: int, policy
         legal &= legal - 1
         child = tree.nodes[node.children[action]]
         if child.visits > 0:
-            merit = _merit(tree, node, child, policy) + (draw(context) & 0xFFFFFFFF) * _NOISE
+            merit = _merit(tree, node, child, policy) + (draw(model) & 0xFFFFFFFF) * _NOISE
             if merit > best:
                 best, chosen = merit, action
         else:
             unvisited |= 1 << action
-    return random_member(unvisited, draw(context)) if chosen < 0 or (unvisited and policy == BY_UCB1) else chosen
+    return random_member(unvisited, draw(model)) if chosen < 0 or (unvisited and policy == BY_UCB1) else chosen
 
 
 @kernel
-def descend(context: Context, tree: StatisticsTree, plan: Genes, length: int, legal: int, policy: int) -> None:
+def descend(model: Model, tree: StatisticsTree, plan: Genes, length: int, legal: int, policy: int) -> None:
     """Write the plan that a policy follows down the tree; below the tree's edge, its actions are random."""
     number = tree.root
     for step in range(length):
         if number == NO_NODE:
-            plan.actions[step] = random_member(legal, draw(context))
+            plan.actions[step] = random_member(legal, draw(model))
         else:
-            plan.actions[step] = _pick(context, tree, tree.nodes[number], legal, policy)
+            plan.actions[step] = _pick(model, tree, tree.nodes[number], legal, policy)
             number = tree.nodes[number].children[plan.actions[step]]

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from llvmlite import ir
@@ -11,22 +11,47 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from hyperheur.compiling.intrinsics import address_of
-from hyperheur.compiling.jit import kernel
-from hyperheur.engine.layout import NONE, World
+from hyperheur.compiling.jit import Block, Entry
+from hyperheur.compiling.record_types import record, record_type
 from hyperheur.errors import HyperheurError
-from hyperheur.model.records import (
-    FIRST_LIST_REGISTER,
-    FIRST_NODE_REGISTER,
-    INSTRUCTION,
-    MAX_ARGUMENTS,
-    MAX_LISTS,
-    Context,
-)
+from hyperheur.model.evaluator import Evaluator
+from hyperheur.model.records import LIST, View
 from hyperheur.trees.gp_types import LIST_TYPES
-from hyperheur.trees.registry import OUTPUT_PARAMETER, VIEW_PARAMETER, Member, is_real
-from hyperheur.trees.tree import LARGEST_VALUE, Tree, is_constant
+from hyperheur.trees.registry import MAX_ARGUMENTS, OUTPUT_PARAMETER, VIEW_PARAMETER, Member, is_real
+from hyperheur.trees.tree import LARGEST_VALUE, MAX_NODES, Tree, is_constant
 
-_VIEW_REGISTER = 0
+MAX_LISTS = 16
+NONE = -1
+# Registers: the view's address, then each list's, then one for each node of the tree.
+_VIEW_REGISTER, FIRST_LIST_REGISTER, FIRST_NODE_REGISTER = 0, 1, 1 + MAX_LISTS
+
+INSTRUCTION = record(address="i8", shape="i2", result="i2", fills="i2", arguments=("i2", MAX_ARGUMENTS))
+_MACHINE = record(
+    function="i8",
+    instruction_count="i8",
+    registers=("f8", FIRST_NODE_REGISTER + MAX_NODES),
+    instructions=(INSTRUCTION, MAX_NODES),
+    lists=(LIST, MAX_LISTS),
+)
+Machine = Annotated[Any, record_type(_MACHINE)]
+
+
+class TreeEvaluator(Evaluator):
+    """Values states by the tree that it has last loaded."""
+
+    def __init__(self, catalogue: Mapping[str, Member], tree: Tree | None = None) -> None:
+        super().__init__(_run, Block(_MACHINE))
+        self._catalogue, self._machine = catalogue, self._block.record
+        lists = [self._machine["lists"][index:].ctypes.data for index in range(MAX_LISTS)]
+        self._machine["registers"][FIRST_LIST_REGISTER:FIRST_NODE_REGISTER] = lists
+        if tree:
+            self.load(tree)
+
+    def load(self, tree: Tree) -> None:
+        machine, program = self._machine, compile_tree(tree, self._catalogue)
+        machine["instruction_count"] = len(program.instructions)
+        machine["instructions"][: len(program.instructions)] = program.instructions
+        machine["registers"][FIRST_NODE_REGISTER : FIRST_NODE_REGISTER + len(program.registers)] = program.registers
 
 
 @dataclass(frozen=True)
@@ -91,15 +116,14 @@ def _call_shaped(typing_context: Any, address: Any, shape: Any, values: Any) -> 
     return types.float64(types.int64, types.int64, types.UniTuple(types.float64, MAX_ARGUMENTS)), generate
 
 
-@kernel
-def evaluate(context: Context, world: World) -> float:
-    """The loaded program's value of a world."""
-    context.present.world = address_of(world)
-    registers, value = context.registers, 0.0
-    for index in range(context.instruction_count):
-        instruction = context.instructions[index]
+@Entry
+def _run(machine: Machine, view: View) -> float:
+    registers, value = machine.registers, 0.0
+    registers[_VIEW_REGISTER] = address_of(view)
+    for index in range(machine.instruction_count):
+        instruction = machine.instructions[index]
         if instruction.fills != NONE:
-            context.lists[instruction.fills].count = 0
+            machine.lists[instruction.fills].count = 0
         at = instruction.arguments
         values = (
             registers[at[0]],

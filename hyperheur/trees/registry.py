@@ -15,8 +15,8 @@ from numba import types
 
 from hyperheur.compiling.jit import Entry, kernel, machine_type, refusal, signature_of
 from hyperheur.errors import HyperheurError
-from hyperheur.model.observe import require_numbers, require_sprite, require_sprites
-from hyperheur.model.records import MAX_ARGUMENTS, View
+from hyperheur.model.guards import require_numbers, require_sprite, require_sprites
+from hyperheur.model.records import View
 from hyperheur.trees.compile_errors import explain_compile_error
 from hyperheur.trees.gp_types import BOOL, LIST_TYPES, MEASURE, NUMBER, OBJECT, OBJECTS, OUTPUT, WEIGHT, GPType
 from hyperheur.trees.user_entry import user_entry
@@ -25,6 +25,7 @@ from hyperheur.user_code import imports, run_file
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 VIEW_PARAMETER, OUTPUT_PARAMETER = "view", "output"
+MAX_ARGUMENTS = 6
 _PACKAGES = ("hyperheur.templates", "hyperheur.primitives")
 _MARK = "hyperheur_member"
 

@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from hyperheur.errors import HyperheurError, suggestion
-from hyperheur.model.records import MAX_NODES
 from hyperheur.trees.gp_types import (
     BOOL,
     COUNTING_TYPES,
@@ -19,7 +18,7 @@ from hyperheur.trees.gp_types import (
     WEIGHT,
 )
 from hyperheur.trees.registry import Member
-from hyperheur.trees.tree import LARGEST_VALUE, MAX_HEIGHT, Tree, constant_node, is_constant, member_node
+from hyperheur.trees.tree import LARGEST_VALUE, MAX_HEIGHT, MAX_NODES, Tree, constant_node, is_constant, member_node
 
 _CHOICE, _OR, _AND, _NOT, _COMPARISON, _SUM, _PRODUCT, _ATOM = range(8)
 _INFIX = {

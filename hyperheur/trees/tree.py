@@ -10,7 +10,7 @@ from hyperheur.trees.registry import Member
 
 _Value = TypeVar("_Value")
 
-MAX_HEIGHT = 64
+MAX_HEIGHT, MAX_NODES = 64, 1024
 LARGEST_VALUE = 1e9  # every node's value is held within plus and minus this, and NaN becomes 0
 
 

@@ -12,7 +12,7 @@ from numba.extending import intrinsic
 from hyperheur.compiling.jit import Entry, call_kernel, place_of, signature_of
 from hyperheur.compiling.python_api import emit_has_raised
 from hyperheur.errors import HyperheurError
-from hyperheur.model.observe import NOBODY
+from hyperheur.model.guards import NOBODY
 
 
 def user_entry(

@@ -7,10 +7,8 @@ from hyperheur.vgdl.causes import with_cause
 from hyperheur.vgdl.description import GameDescription
 from hyperheur.vgdl.interactions import read_interactions, read_terminations
 from hyperheur.vgdl.keys import (
-    OPTIONAL_SPRITES,
-    TEXT,
+    GAME_KEYS,
     Key,
-    integer,
     named_types,
     read_values,
     require_keys,
@@ -21,13 +19,6 @@ from hyperheur.vgdl.source import TAB_RULE, Line, Source, VGDLError, read_outlin
 from hyperheur.vgdl.sprite_set import read_sprite_set
 from hyperheur.vgdl.unknown_keys import check_keys
 
-GAME_KEYS = {
-    "square_size": integer(0),
-    "obs": OPTIONAL_SPRITES,
-    "no_players": integer(1),
-    "no_counters": integer(0),
-    "key_handler": TEXT,
-}
 _SECTIONS = ("SpriteSet", "InteractionSet", "LevelMapping", "TerminationSet")
 
 

@@ -81,6 +81,14 @@ RESOURCE = Key(Form.RESOURCE, NO_TYPE, required=True)
 OPTIONAL_RESOURCE = Key(Form.RESOURCE, NO_TYPE)
 OPTIONAL_RESOURCES = Key(Form.RESOURCES, ())
 
+GAME_KEYS = {
+    "square_size": integer(0),
+    "obs": OPTIONAL_SPRITES,
+    "no_players": integer(1),
+    "no_counters": integer(0),
+    "key_handler": TEXT,
+}
+
 
 def split_settings(line: Line, tokens: list[str]) -> tuple[list[str], dict[str, Setting]]:
     """The plain words among `tokens`, and the settings."""

@@ -5,11 +5,12 @@ from collections.abc import Collection, Mapping
 from hyperheur.errors import suggestion
 from hyperheur.vgdl.classes import CLASSES
 from hyperheur.vgdl.effects import EFFECTS, TERMINATIONS
-from hyperheur.vgdl.keys import Setting
+from hyperheur.vgdl.keys import GAME_KEYS, Setting
 from hyperheur.vgdl.py_vgdl import translation
 from hyperheur.vgdl.slips import meant_word
 
 _DECLARED = {name for table in (CLASSES, EFFECTS, TERMINATIONS) for each in table.values() for name in each.keys}
+_DECLARED |= GAME_KEYS.keys()
 
 
 def check_keys(owner: str, settings: Mapping[str, Setting], known: Collection[str]) -> list[str]:

@@ -7,16 +7,19 @@ from pathlib import Path
 
 import pytest
 from convergence import generations_needed
-from support import MAZE, invoke, make_game, observe, simulator_for, write_game
+from support import MAZE, Bench, invoke, make_game, observe, write_game
 
 import hyperheur
 from hyperheur import Action
-from hyperheur.agents.budget import Clock
 from hyperheur.agents.catalogue import AGENTS
+from hyperheur.agents.policy import Resources
 from hyperheur.agents.rhea import RHEASettings, RollingHorizon
-from hyperheur.evolution.plans import Plan, replace_worst
+from hyperheur.evolution.plans import ActionSequence, replace_worst
+from hyperheur.model.clock import Clock
+from hyperheur.model.observation import Meter
 from hyperheur.own_random import drawing_from
-from hyperheur.search.planner import ENDING, Planner
+from hyperheur.search.pace import Pace
+from hyperheur.search.planner import WIN_REWARD, Planner
 from hyperheur.search.statistics_tree import BY_MEAN, BY_UCB1, BY_VISITS
 
 N, U, L, D, R, X = Action
@@ -24,15 +27,15 @@ TWO_WAYS = MAZE.replace("ShootAvatar stype=dart", "HorizontalAvatar")  # NIL, LE
 
 
 def plan(letters, reward=None):
-    made = Plan(map(Action.from_letter, letters))
+    made = ActionSequence(map(Action.from_letter, letters))
     if reward is not None:
         made.fitness.values = (reward,)
     return made
 
 
 def planner_after(*plans, level="c.Acc...g", exploration=1.0):
-    simulator = simulator_for(make_game(level, TWO_WAYS).start(), "score", depth=2)
-    planner = Planner(simulator, 2, exploration, keeps_statistics=True)
+    bench = Bench(make_game(level, TWO_WAYS).start(), "score", depth=2)
+    planner = Planner(*bench.parts, 2, exploration, keeps_statistics=True)
     return planner, planner.rewards([plan(letters) for letters in plans], 1000)
 
 
@@ -50,7 +53,7 @@ def test_a_seeded_sample_of_the_convergence_test():
 
 def test_a_plan_is_worth_its_score_or_its_ending():
     assert planner_after("RR", "RN", "LL", "NN")[1] == [2, 1, 1, 0]
-    assert planner_after("RR", "LL", level="tAg")[1] == [ENDING, -ENDING]
+    assert planner_after("RR", "LL", level="tAg")[1] == [WIN_REWARD, -WIN_REWARD]
 
 
 def test_a_plan_that_the_calls_cut_short_does_not_count():
@@ -127,12 +130,15 @@ def test_replacement_on_a_worked_example(reward, among_nearest, expected):
 
 def test_the_shift_buffer_carries_the_population_to_the_next_move():
     state = make_game("A.......wg").start()
-    search = RollingHorizon(simulator_for(state, "score", depth=2), RHEASettings.checked({"start": "shift"}, ""))
+    bench = Bench(state, "score")
+    pace = Pace(bench.model)
+    search = RollingHorizon(
+        Resources(*bench.parts, pace, random.Random(1)), RHEASettings.checked({"start": "shift"}, "")
+    )
     populations = []
     for _ in range(2):
-        observation = observe(state)
-        observation.meter.limit = 140
-        search.choose(observation, Clock(math.inf), random.Random(1))
+        pace.begin_move(Meter(limit=140), Clock(math.inf))
+        search.choose(observe(state))
         populations.append(list(search.population))
     assert [each[1:] for each in populations[0]] == [each[:-1] for each in populations[1]]
 

@@ -11,7 +11,7 @@ from PIL import Image
 from support import invoke, value_of
 
 import hyperheur
-from hyperheur.analysis.decisions import Hindsight
+from hyperheur.analysis.decisions import EpisodeReview
 from hyperheur.analysis.inspection import inspect
 from hyperheur.views.terminal.listings import number
 
@@ -89,11 +89,11 @@ def test_each_decision_is_explained_as_it_was_made(tmp_path):
 def test_the_heat_map_is_the_value_with_the_avatar_on_each_cell(tmp_path):
     run = played_by("-1 * path_to(goal) - 100 * visits", tmp_path)
     inspection, states = inspect(run.folder), run.states()
-    hindsight, block = Hindsight(inspection), run.game().block_size
+    review, block = EpisodeReview(inspection), run.game().block_size
     places = [(state.avatar.x // block, state.avatar.y // block) for state in states]
     for tick in (3, 1):  # Going back forgets the later visits.
-        heat = hindsight.heat_map(inspection.pick().tree, tick)
-        values = dict(zip(map(tuple, hindsight.cells.tolist()), heat, strict=True))
+        heat = review.heat_map(inspection.pick().tree, tick)
+        values = dict(zip(map(tuple, review.cells.tolist()), heat, strict=True))
         for place, state in zip(places[:-1], states, strict=False):
             assert values[place] == value_of("-1 * path_to(goal)", state) - 100 * places[: tick + 1].count(place)
     assert (0, 0) not in values

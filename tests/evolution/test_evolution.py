@@ -2,7 +2,7 @@ import random
 from collections import defaultdict
 
 import pytest
-from support import make_game, observe, simulator_for
+from support import Bench, make_game, observe
 
 from hyperheur.agents.catalogue import agent_settings
 from hyperheur.evolution.breeding import Breeder
@@ -29,7 +29,7 @@ wwwwwwwwwwwwwwwwwwwww
 def learner_for(seed, agent="gp", formulas=(), **overrides):
     state, settings = make_game(HALL).start(), agent_settings(agent, overrides)
     primitives = load_primitive_set(settings.primitives)
-    snapshot = Snapshot(observe(state), simulator_for(state).memory)
+    snapshot = Snapshot(observe(state), Bench(state).model.memory)
     seeds = [parse_tree(formula, primitives.catalogue, state.game.type_names) for formula in formulas]
     return Learner(settings, primitives, seed, lambda: snapshot, seeds)
 
@@ -130,11 +130,11 @@ def test_a_set_decides_the_sign_of_new_terms(tmp_path):
 
 
 def test_a_rollout_coasts_to_see_what_follows():
-    simulator = simulator_for(make_game("Ac.........s.g").start(), "count(dart) + 2 * score", depth=1)
-    simulator.begin_rollout(1, horizon=2, coast=30)
-    rollout = simulator.continue_rollout(10**6)
+    bench = Bench(make_game("Ac.........s.g").start(), "count(dart) + 2 * score", depth=1)
+    bench.player.begin(1, horizon=2, coast=30)
+    rollout = bench.player.play(10**6)
     assert (rollout.score, rollout.cleared, rollout.outcome) == (1, 1, None)
     assert (rollout.later_score, rollout.coasted, rollout.later_outcome) == (5, 30, None)
-    simulator.begin_rollout(1, horizon=2, coast=500)
-    rollout = simulator.continue_rollout(10**6)
+    bench.player.begin(1, horizon=2, coast=500)
+    rollout = bench.player.play(10**6)
     assert (rollout.coasted, rollout.outcome, rollout.later_outcome) == (149, None, "loss")

@@ -5,19 +5,18 @@ import re
 from collections import Counter
 
 import pytest
-from support import MAZE, make_game, observe, simulator_for, write_game
+from support import MAZE, Bench, make_game, observe, write_game
 
 import hyperheur
 from hyperheur import Action
 from hyperheur.agents.agent import Agent
 from hyperheur.agents.budget import Budget
 from hyperheur.compiling.jit import Entry
-from hyperheur.engine.layout import Rules, World
 from hyperheur.model.keys import state_key
 from hyperheur.model.observation import OutOfCalls
+from hyperheur.model.records import Model
 from hyperheur.runs.referee import Referee
 from hyperheur.trees.gp_types import NUMBER
-from hyperheur.trees.program import compile_tree
 from hyperheur.trees.set_files import load_primitive_set
 from hyperheur.trees.tree import Tree
 
@@ -29,13 +28,12 @@ OPEN_FIELD = "\n".join(
 
 
 @Entry
-def key_of(rules: Rules, world: World) -> int:
-    return state_key(rules, world)
+def key_of(model: Model) -> int:
+    return state_key(model, model.root)
 
 
 def key(state):
-    simulator = simulator_for(state)
-    return key_of.call(state.game.rules.address, simulator._root)
+    return Bench(state).model.run(key_of, 0)
 
 
 def played(level, seed, letters="DDX"):
@@ -47,20 +45,29 @@ def played(level, seed, letters="DDX"):
 
 def test_hidden_sprites_and_the_generator_change_no_value():
     primitives = load_primitive_set("conditional")
-    simulators = [simulator_for(played(PLAIN, 1)), simulator_for(played(HAUNTED, 2), seed=9)]
+    benches = [Bench(played(PLAIN, 1)), Bench(played(HAUNTED, 2), seed=9)]
     every_type = range(len(make_game(PLAIN).type_names))
     random.seed(1)
     for _ in range(2000):
-        program = compile_tree(Tree(primitives.grow(NUMBER, 5, every_type)), primitives.catalogue)
-        for simulator in simulators:
-            simulator.load(program)
-        assert simulators[0].value() == simulators[1].value()
-    assert simulators[0].memory.seen_types == simulators[1].memory.seen_types
+        tree = Tree(primitives.grow(NUMBER, 5, every_type))
+        for bench in benches:
+            bench.evaluator.load(tree)
+        assert benches[0].value() == benches[1].value()
+    assert benches[0].model.memory.seen_types == benches[1].model.memory.seen_types
 
 
 def test_hidden_sprites_and_the_generator_change_no_key():
     assert key(played(PLAIN, 1)) == key(played(HAUNTED, 2))
     assert len({key(played(PLAIN, 1, letters)) for letters in ("DDX", "DDN", "DNN", "NNN", "RNN", "XNN")}) == 6
+
+
+def test_keys_leave_out_the_avatars_rotation_which_java_hides():
+    game = make_game("A.g", MAZE.replace("ShootAvatar stype=dart", "LanderAvatar"))
+    left, right = game.start(), game.start()
+    left.advance(Action.LEFT)
+    right.advance(Action.RIGHT)
+    assert left.packed != right.packed
+    assert key(left) == key(right)
 
 
 def test_an_observation_lists_no_hidden_sprite():
@@ -97,7 +104,7 @@ def test_an_agent_cannot_foresee_the_real_draws():
 
 def test_the_real_generator_changes_no_lookahead():
     game = make_game("A.b\n..g")
-    first, second = (simulator_for(game.start(seed), "path_to(bat)").look_ahead(3) for seed in (1, 2))
+    first, second = (Bench(game.start(seed), "path_to(bat)").lookahead.action_values(3) for seed in (1, 2))
     assert first == second
 
 
@@ -133,7 +140,7 @@ class Slow(Agent):
 )
 def test_the_referee_times_the_agent_as_gvgai_does(agent, expected, monkeypatch):
     Slow.now = 0.0
-    monkeypatch.setattr("hyperheur.agents.budget.thread_seconds", lambda: Slow.now)
+    monkeypatch.setattr("hyperheur.model.clock.thread_seconds", lambda: Slow.now)
     referee = Referee(make_game("A.g"), 1, agent, Budget.parse("40ms"))
     letters = "".join(action.letter for action in referee.play())
     assert (referee.outcome, referee.score, letters, referee.overruns) == expected

@@ -5,12 +5,12 @@ import random
 import networkx as nx
 import numpy as np
 import pytest
-from support import MAZE, make_game, observe, simulator_for
+from support import MAZE, Bench, make_game, observe
 
 from hyperheur import Action
 from hyperheur.model.forward_model import Memory
 from hyperheur.model.records import IMPASSABLE
-from hyperheur.model.survey import OBSTACLE_TOLL
+from hyperheur.model.survey import OBSTACLE_COST
 
 DIGGING = MAZE.replace("dart wall EOS > killSprite", "dart wall > killBoth")
 FENCED = MAZE.replace("avatar trap bat > killSprite", "avatar trap > stepBack")
@@ -18,7 +18,7 @@ GUARDED = MAZE.replace("avatar trap bat > killSprite", "avatar statue > subtract
 
 
 def surveyed(level, formula, rules=MAZE):
-    return simulator_for(make_game(level, rules).start(), formula, surveys=True).value()
+    return Bench(make_game(level, rules).start(), formula, surveys=True).value()
 
 
 def test_what_has_paid_is_to_be_collected():
@@ -34,36 +34,36 @@ def test_what_has_done_harm_is_a_danger():
 
 
 @pytest.mark.parametrize("rules", [MAZE, FENCED], ids=["deadly", "blocking"])
-def test_paths_go_round_an_obstacle_or_pay_its_toll(rules):
+def test_paths_go_round_an_obstacle_or_pay_its_cost(rules):
     assert surveyed("Atg\n...", "path_to(goal)", rules) == 4
-    assert surveyed("Atg", "path_to(goal)", rules) == 2 + OBSTACLE_TOLL
+    assert surveyed("Atg", "path_to(goal)", rules) == 2 + OBSTACLE_COST
     assert surveyed("Atg", "path_to(trap)", rules) == 1
-    assert surveyed("At.g", "path_to_unvisited", rules) == 2 + OBSTACLE_TOLL
+    assert surveyed("At.g", "path_to_unvisited", rules) == 2 + OBSTACLE_COST
 
 
 @pytest.mark.parametrize(("surveys", "expected"), [(True, 3), (False, 5)])
 def test_the_graph_follows_walls_that_are_dug(surveys, expected):
     state = make_game("A.wg\n....", DIGGING).start()
-    simulator = simulator_for(state, "path_to(goal)", surveys=surveys)
-    assert simulator.value() == 5
+    bench = Bench(state, "path_to(goal)", surveys=surveys)
+    assert bench.value() == 5
     for action in (Action.USE, Action.NIL, Action.NIL):
         state.advance(action)
-    simulator.observe(observe(state))
-    assert simulator.value() == expected
+    bench.model.observe(observe(state))
+    assert bench.value() == expected
 
 
 def test_path_lengths_equal_networkx_astar_as_the_graph_changes():
     state, generator = make_game("\n".join(["A.......", *["........"] * 4, ".......g"])).start(), random.Random(1)
-    simulator, compared = simulator_for(state, "path_to(goal)"), 0
-    start, goal, memory = (0, 0), (7, 5), simulator.memory
+    bench, compared = Bench(state, "path_to(goal)"), 0
+    start, goal, memory = (0, 0), (7, 5), bench.model.memory
     for _ in range(200):
-        tolls = np.array([3, *generator.choices([0, 2, 8, IMPASSABLE], [4, 1, 2, 1], k=46), 5], np.uint8)
-        simulator.observe(observe(state), Memory(memory.visits, (), tolls, memory.lore))
-        graph = simulator.graph
-        assert len(graph) == np.count_nonzero(tolls != IMPASSABLE)
+        costs = np.array([3, *generator.choices([0, 2, 8, IMPASSABLE], [4, 1, 2, 1], k=46), 5], np.uint8)
+        bench.model.observe(observe(state), Memory(memory.visits, (), costs, memory.contact_statistics))
+        graph = bench.model.graph
+        assert len(graph) == np.count_nonzero(costs != IMPASSABLE)
         if nx.has_path(graph, start, goal):
-            weight = lambda left, _, __, nodes=graph.nodes: 1 + (left != start) * nodes[left].get("toll", 0)  # noqa: E731
-            assert simulator.value() == nx.astar_path_length(graph, start, goal, weight=weight)
+            weight = lambda left, _, __, nodes=graph.nodes: 1 + (left != start) * nodes[left].get("cost", 0)  # noqa: E731
+            assert bench.value() == nx.astar_path_length(graph, start, goal, weight=weight)
             compared += 1
     assert compared > 100
 
@@ -73,5 +73,5 @@ def test_the_survey_counts_its_calls_and_takes_at_most_half_of_those_left():
     for limit, expected in ((1000, 4 * 3 + 8), (10, 5)):
         observation = observe(state)
         observation.meter.limit = limit
-        simulator_for(state, surveys=True).observe(observation)
+        Bench(state, surveys=True).model.observe(observation)
         assert observation.meter.calls == expected

@@ -8,20 +8,20 @@ import weakref
 from contextlib import closing
 
 import pytest
-from support import MAZE, make_game, observe, simulator_for
+from support import MAZE, Bench, make_game, observe
 
 from hyperheur import Action
-from hyperheur.agents.budget import Budget, Clock
+from hyperheur.agents.budget import Budget
 from hyperheur.agents.catalogue import resolve_agent
 from hyperheur.compiling.jit import Block, Entry
+from hyperheur.model.clock import Clock
 from hyperheur.model.observation import Meter
-from hyperheur.model.records import MAX_DEPTH
 from hyperheur.runs.referee import Referee
 from hyperheur.search import best_first
 from hyperheur.search.beam import DIED_OUT, GOING_ON, WON, Beam
-from hyperheur.search.death_check import Risks
+from hyperheur.search.death_check import DeathCheck
 from hyperheur.search.pace import Pace
-from hyperheur.search.plan_replay import Rehearsal
+from hyperheur.search.plan_replay import PlanReplay
 from hyperheur.search.ranking import PLACE, RANKING, Ranking, pop, push
 from hyperheur.trees.text import parse_tree
 
@@ -67,8 +67,8 @@ def letters(actions):
     return "".join(Action(action).letter for action in actions)
 
 
-def deep_simulator(level, formula="0", rules=MAZE):
-    return simulator_for(make_game(level, rules).start(), formula, depth=MAX_DEPTH)
+def deep_bench(level, formula="0", rules=MAZE):
+    return Bench(make_game(level, rules).start(), formula)
 
 
 @Entry
@@ -91,7 +91,7 @@ def test_a_ranking_gives_the_lowest_rank_then_the_highest_value_then_the_oldest(
 
 
 def beam_plan(level, formula, length, width=12, first=Action, hint=b"", rules=MAZE):
-    beam, status = Beam(deep_simulator(level, formula, rules), discount=0.9), GOING_ON
+    beam, status = Beam(*deep_bench(level, formula, rules).parts, discount=0.9), GOING_ON
     beam.begin(sum(1 << action for action in first), hint)
     while status == GOING_ON and beam.length < length:
         status = beam.deepen(10**6, width)
@@ -118,8 +118,8 @@ def test_a_beam_dies_out_when_every_line_loses():
 
 
 def risks_of(level, rules=MAZE, moves=1):
-    simulator = deep_simulator(level, rules=rules)
-    risks, pace = Risks(simulator), Pace(simulator)
+    bench = deep_bench(level, rules=rules)
+    risks, pace = DeathCheck(bench.model), Pace(bench.model)
     for _ in range(moves):
         pace.begin_move(Meter(limit=10**6), Clock(math.inf))
         estimates = risks.estimate(pace, 1.0)
@@ -156,12 +156,12 @@ def test_it_does_not_stand_where_its_tree_would_have_it_killed():
 
 
 def searched(level, memory, most_slices=10**4):
-    simulator = deep_simulator(level, rules=PUSHING)
-    root, search = Rehearsal(simulator), best_first.BestFirst(simulator, memory)
-    root.begin(b"", luck=1)
-    search.begin(root.world, 1, expected_calls=10**6, counts_time=False)
+    bench = deep_bench(level, rules=PUSHING)
+    root, search = PlanReplay(bench.model), best_first.BestFirst(*bench.parts, memory)
+    root.begin(b"", seed=1)
+    search.begin(root.state, 1, expected_calls=10**6, counts_time=False)
     statuses = (search.search(97) for _ in range(most_slices))
-    return next(status for status in statuses if status != best_first.SEARCHING), search.plan, simulator.calls
+    return next(status for status in statuses if status != best_first.SEARCHING), search.plan, bench.model.calls
 
 
 def test_best_first_search_in_slices_finds_a_plan_that_wins():
@@ -230,19 +230,19 @@ def test_its_memory_is_released_without_a_garbage_collection(monkeypatch):
             agent.prepare()
             assert len(list(Referee(game, 1, agent, budget).play())) > 10
         del agent
-        assert len(blocks) > 20
+        assert len(blocks) > 12
         assert [block for block in blocks if block()] == []
     finally:
         gc.enable()
 
 
-def test_an_observation_of_the_real_luck_changes_no_plan():
+def test_an_observation_of_the_real_generator_changes_no_plan():
     plans = []
     for seed in (1, 2):
         state = make_game("A...c\n..b..\n....g").start(seed)
-        simulator = simulator_for(state, "score", depth=MAX_DEPTH)
-        simulator.observe(observe(state, seed))
-        beam = Beam(simulator, 0.9)
+        bench = Bench(state, "score")
+        bench.model.observe(observe(state, seed))
+        beam = Beam(*bench.parts, 0.9)
         beam.begin(0b111111, b"")
         plans.append(([beam.deepen(10**6, 8) for _ in range(4)], beam.best_plan()))
     assert plans[0] == plans[1]
@@ -250,11 +250,11 @@ def test_an_observation_of_the_real_luck_changes_no_plan():
 
 def test_a_deadline_stops_a_kernel_whatever_calls_it_was_granted():
     state = make_game(STOREROOM, PUSHING).start()
-    simulator = simulator_for(state)
-    rehearsal = Rehearsal(simulator)
-    rehearsal.begin(bytes(2000), luck=1)
-    simulator.stop_within(0)
-    assert not rehearsal.play(10**6)
-    assert 0 < simulator.calls <= 256
-    simulator.stop_within(60)
-    assert rehearsal.play(10**6)
+    bench = Bench(state)
+    replay = PlanReplay(bench.model)
+    replay.begin(bytes(2000), seed=1)
+    bench.model.stop_within(0)
+    assert not replay.play(10**6)
+    assert 0 < bench.model.calls <= 256
+    bench.model.stop_within(60)
+    assert replay.play(10**6)

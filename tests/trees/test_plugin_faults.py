@@ -4,7 +4,7 @@ from pathlib import Path
 from textwrap import indent
 
 import pytest
-from support import make_game, simulator_for, value_of
+from support import Bench, make_game, value_of
 
 from hyperheur import HyperheurError
 from hyperheur.trees.set_files import load_primitive_set
@@ -57,16 +57,16 @@ def plug_in(head, body):
     ids=range(18),
 )
 def test_a_fault_names_the_member(head, body, formula, cause):
-    simulator = simulator_for(make_game(LEVEL).start(), formula, plug_in(head, body))
+    bench = Bench(make_game(LEVEL).start(), formula, plug_in(head, body))
     with pytest.raises(HyperheurError, match=rf"mine\.py:\d+: 'mine' failed: .*{cause}"):
-        simulator.value()
+        bench.value()
 
 
 def test_a_fault_stops_a_search():
-    simulator = simulator_for(make_game(LEVEL).start(), "mine", plug_in(TEMPLATE, "return type_of(view, 999)"), depth=8)
+    bench = Bench(make_game(LEVEL).start(), "mine", plug_in(TEMPLATE, "return type_of(view, 999)"), depth=8)
     with pytest.raises(HyperheurError, match="'mine' failed"):
-        simulator.look_ahead(8)
-    assert simulator.calls < 300
+        bench.lookahead.action_values(8)
+    assert bench.model.calls < 300
 
 
 def test_a_lists_items_end_at_its_count():

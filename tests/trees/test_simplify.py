@@ -1,11 +1,10 @@
 import random
 
 import pytest
-from support import make_game, simulator_for
+from support import Bench, make_game
 
 from hyperheur import Action
 from hyperheur.trees.gp_types import NUMBER, WEIGHT
-from hyperheur.trees.program import compile_tree
 from hyperheur.trees.set_files import load_primitive_set, shipped_sets
 from hyperheur.trees.simplify import simplify
 from hyperheur.trees.text import format_tree, parse_tree
@@ -33,17 +32,17 @@ def states():
 
 
 def check_same_values(trees):
-    simulators, shrunk = [simulator_for(state) for state in states()], 0
+    benches, shrunk = [Bench(state) for state in states()], 0
     for tree in trees:
         simple = simplify(tree)
         assert len(simple) <= len(tree)
         assert parse_tree(format_tree(simple, GAME.type_names), CATALOGUE, GAME.type_names).key == simple.key
         shrunk += len(simple) < len(tree)
-        for simulator in simulators:
+        for bench in benches:
             values = []
             for each in (tree, simple):
-                simulator.load(compile_tree(each, CATALOGUE))
-                values.append(simulator.value())
+                bench.evaluator.load(each)
+                values.append(bench.value())
             assert values[1] == pytest.approx(values[0], rel=1e-9, abs=1e-9), format_tree(tree, GAME.type_names)
     return shrunk
 

@@ -2,11 +2,10 @@
 
 import networkx as nx
 import pytest
-from support import MAZE, make_game, simulator_for, value_of
+from support import MAZE, Bench, make_game, value_of
 
 import hyperheur
 from hyperheur import Action
-from hyperheur.trees.program import compile_tree
 from hyperheur.trees.set_files import load_primitive_set
 from hyperheur.trees.text import parse_tree
 
@@ -108,9 +107,9 @@ def test_value_after_some_moves(letters, formula, expected):
 def test_score_after_simulates_and_counts_its_calls():
     state = after("X", "A...sg")
     assert [value_of(f"score_after({steps})", state) for steps in (1, 2, 3, 4)] == [0, 0, 5, 5]
-    simulator = simulator_for(state, "score_after(4)")
-    simulator.value()
-    assert (simulator.calls, state.score) == (4, 0)
+    bench = Bench(state, "score_after(4)")
+    bench.value()
+    assert (bench.model.calls, state.score) == (4, 0)
 
 
 def test_a_reachable_corner_is_measured_by_its_path():
@@ -156,15 +155,15 @@ def test_walls_that_the_avatar_starts_on_are_floor():
 def test_path_lengths_equal_networkx_astar(name):
     game = hyperheur.load_game(name, 2)
     state, catalogue = game.start(1), load_primitive_set("default").catalogue
-    simulator = simulator_for(state)
+    bench = Bench(state)
     start = (state.avatar.x // game.block_size, state.avatar.y // game.block_size)
     compared = 0
     for number in set(state.sprites()["type"].tolist()) - {0}:
         cells = [(x // game.block_size, y // game.block_size) for t, x, y in state.sprites().tolist() if t == number]
-        if all(cell in simulator.graph and nx.has_path(simulator.graph, start, cell) for cell in cells):
+        if all(cell in bench.model.graph and nx.has_path(bench.model.graph, start, cell) for cell in cells):
             tree = parse_tree(f"path_to({game.type_names[number]!r})", catalogue, game.type_names)
-            simulator.load(compile_tree(tree, catalogue))
-            assert simulator.value() == min(nx.astar_path_length(simulator.graph, start, cell) for cell in cells)
+            bench.evaluator.load(tree)
+            assert bench.value() == min(nx.astar_path_length(bench.model.graph, start, cell) for cell in cells)
             compared += 1
     assert compared >= 3
 
@@ -172,6 +171,6 @@ def test_path_lengths_equal_networkx_astar(name):
 def test_paths_on_a_level_too_large_for_a_full_table():
     rows = ["." * 150 if row % 2 == 0 else ("w" * 149 + ".")[:: 1 if row % 4 == 1 else -1] for row in range(99)]
     state = after("", "\n".join(["A" + rows[0][1:], *rows[1:-1], "o" * 149 + "g"]))
-    simulator = simulator_for(state, "total(paths_from_movables(oldest(goal, 1))) + path_to(goal)")
-    lengths = nx.single_source_shortest_path_length(simulator.graph, (149, 98))
-    assert simulator.value() == sum(lengths[column, 98] for column in range(149)) + lengths[0, 0]
+    bench = Bench(state, "total(paths_from_movables(oldest(goal, 1))) + path_to(goal)")
+    lengths = nx.single_source_shortest_path_length(bench.model.graph, (149, 98))
+    assert bench.value() == sum(lengths[column, 98] for column in range(149)) + lengths[0, 0]

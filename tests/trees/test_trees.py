@@ -7,12 +7,11 @@ import sys
 
 import pytest
 from deap import gp
-from support import make_game, simulator_for
+from support import Bench, make_game
 
 import hyperheur
 from hyperheur import Action, HyperheurError
 from hyperheur.trees.gp_types import LIST_TYPES, NUMBER
-from hyperheur.trees.program import compile_tree
 from hyperheur.trees.registry import OUTPUT_PARAMETER, VIEW_PARAMETER, is_real
 from hyperheur.trees.set_files import load_primitive_set, shipped_sets
 from hyperheur.trees.text import format_tree, parse_tree
@@ -36,16 +35,17 @@ def test_print_then_parse_gives_the_same_tree(name):
     assert {node.name for tree in trees for node in tree} >= set(primitives.odds)
 
 
-def wrapper(member, simulator):
+def wrapper(member, bench):
     """A Python function that calls the compiled member. One list of each type will do for the shipped members."""
-    context = simulator._context
+    bench.value()  # This gives the machine its view.
+    machine = bench.evaluator._machine
     number = LIST_TYPES.index(member.result) if member.result in LIST_TYPES else None
-    out = None if number is None else int(context["registers"][1 + number])
-    given = {VIEW_PARAMETER: int(context["registers"][0]), OUTPUT_PARAMETER: out}
+    out = None if number is None else int(machine["registers"][1 + number])
+    given = {VIEW_PARAMETER: int(machine["registers"][0]), OUTPUT_PARAMETER: out}
 
     def call(*children):
         if out:
-            context["lists"]["count"][number] = 0
+            machine["lists"]["count"][number] = 0
         values = iter(children)
         arguments = [given.get(kind) or (float if is_real(kind) else int)(next(values)) for kind in member.parameters]
         result = member.entry.call(*arguments)
@@ -58,12 +58,12 @@ def wrapper(member, simulator):
 def test_the_program_agrees_with_deap_compile(name):
     state = hyperheur.load_game("roller", 1).start(1)
     state.advance(Action.LEFT)
-    primitives, simulator = load_primitive_set(name), simulator_for(state)
-    primitives.context.update({member.name: wrapper(member, simulator) for member in primitives.members})
+    primitives, bench = load_primitive_set(name), Bench(state)
+    primitives.context.update({member.name: wrapper(member, bench) for member in primitives.members})
     values = set()
-    for tree in random_trees(primitives, simulator.memory.seen_types):
-        simulator.load(compile_tree(tree, primitives.catalogue))
-        values.add(value := simulator.value())
+    for tree in random_trees(primitives, bench.model.memory.seen_types):
+        bench.evaluator.load(tree)
+        values.add(value := bench.value())
         assert gp.compile(tree, primitives) == value
     assert len(values) > 300
 

@@ -239,3 +239,8 @@ def test_the_reference_page_follows_from_the_declarations():
 def test_the_docs_state_every_limit():
     page = (ROOT / "docs/games.md").read_text(encoding="utf-8")
     assert [name for name, value in vars(limits).items() if name.isupper() and f"{value:,}" not in page] == []
+
+
+def test_a_game_key_on_a_sprite_is_left_over_and_no_slip():
+    game = make_game("A.g", MAZE.replace("bat > RandomNPC", "bat > PathChaser stype=avatar obs=wall"))
+    assert "has no key 'obs', so it is ignored" in game.warnings[0]

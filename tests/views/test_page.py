@@ -6,7 +6,7 @@ from inspected_runs import ODD_NAMES, learnt_run, odd_run, own_template_run
 from playwright.sync_api import sync_playwright
 from support import invoke
 
-from hyperheur.views import page as page_module
+from hyperheur.views.pages import run_page as page_module
 
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is absent")
 

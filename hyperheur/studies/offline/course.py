@@ -10,7 +10,7 @@ from pathlib import Path
 from hyperheur.agents.agent import derived_seed
 from hyperheur.agents.budget import Budget
 from hyperheur.agents.catalogue import agent_settings
-from hyperheur.agents.controller import lookahead_method
+from hyperheur.agents.gp import Controller
 from hyperheur.agents.searching import GPAgent
 from hyperheur.engine.game import Game, load_game
 from hyperheur.errors import HyperheurError
@@ -97,7 +97,7 @@ def play_frozen(
     """The game that `play --heuristic` gives with the same seed, played to its end."""
     tree = parse_tree(formula, primitives.catalogue, game.type_names)
     frozen = settings.model_copy(update={"generations": 0})
-    agent = GPAgent(lookahead_method(frozen), frozen, primitives, budget, derived_seed(seed, "agent"), [tree])
+    agent = GPAgent(Controller, frozen, frozen, primitives, budget, derived_seed(seed, "agent"), [tree])
     with closing(agent):
         agent.prepare()
         referee = Referee(game, seed, agent, budget)

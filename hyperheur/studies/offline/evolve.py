@@ -11,7 +11,6 @@ from hyperheur.agents.catalogue import agent_settings
 from hyperheur.errors import HyperheurError
 from hyperheur.evolution.breeding import Breeder
 from hyperheur.evolution.settings import GPSettings
-from hyperheur.model.forward_model import load_kernels
 from hyperheur.runs.arguments import MAX_LEVELS, checked_seed, listed
 from hyperheur.runs.fingerprints import code_versions, digest, fingerprint
 from hyperheur.runs.records import FORMAT
@@ -78,7 +77,6 @@ def evolve(
         raise HyperheurError("evolve needs a call budget, such as 900calls, so that its results can be repeated")
     chosen = _checked_settings(agent, settings or {})
     sets = _checked_sets(sources, chosen)
-    load_kernels()  # once, and not in each worker
     study = Study(
         format=FORMAT,
         versions=code_versions(),

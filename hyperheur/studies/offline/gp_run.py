@@ -17,8 +17,8 @@ from hyperheur.errors import HyperheurError
 from hyperheur.evolution.breeding import Individual
 from hyperheur.evolution.learner import Generation, Learner
 from hyperheur.evolution.settings import GPSettings
-from hyperheur.evolution.snapshots import Simulators, Snapshot
-from hyperheur.model.forward_model import Search, Simulator
+from hyperheur.evolution.snapshots import RolloutPlayers, Snapshot
+from hyperheur.model.forward_model import ForwardModel
 from hyperheur.model.observation import UNLIMITED, Meter, Observation
 from hyperheur.own_random import seeded
 from hyperheur.runs.fingerprints import fingerprint
@@ -29,7 +29,7 @@ from hyperheur.studies.offline.folder import CHECKPOINT_FILE, read_checkpoint
 from hyperheur.studies.offline.records import Checkpoint, Course, CurvePoint, Study, Trial, Walk
 from hyperheur.studies.workers import Report
 from hyperheur.trees.primitive_set import PrimitiveSet
-from hyperheur.trees.program import compile_tree
+from hyperheur.trees.program import TreeEvaluator
 from hyperheur.trees.set_files import load_primitive_set
 from hyperheur.trees.text import format_tree, parse_tree
 from hyperheur.trees.tree import Tree
@@ -74,7 +74,7 @@ def finish_run(task: RunTask, report: Report) -> Checkpoint:
 class _States:
     """The states of a course's walks, each with the memory that an agent would have had there."""
 
-    def __init__(self, course: Course, search: Search) -> None:
+    def __init__(self, course: Course, search: bool) -> None:
         self.game = cache(lambda level: game_on(course.game_text, level))
         self._walks = course.walks
         self._snapshots = cache(lambda walk: list(_snapshots_of(self.game(walk.level), walk, search)))
@@ -89,12 +89,12 @@ class _States:
         return [row[place * len(row) // _PANEL_STATES] for place, row in enumerate(rows)]
 
 
-_states_of: Callable[[Course, Search], _States] = lru_cache(maxsize=1)(_States)
+_states_of: Callable[[Course, bool], _States] = lru_cache(maxsize=1)(_States)
 
 
-def _snapshots_of(game: Game, walk: Walk, search: Search) -> Iterator[Snapshot]:
+def _snapshots_of(game: Game, walk: Walk, search: bool) -> Iterator[Snapshot]:
     state, generator = game.start(walk.seed), random.Random(derived_seed(walk.seed, "observations"))
-    simulator = Simulator(Observation(state, generator, Meter()), search, 0)
+    simulator = ForwardModel(Observation(state, generator, Meter()), 0, search)
     stride = len(walk.actions) // _STATES_PER_WALK + 1
     for tick, letter in enumerate(walk.actions or Action.NIL.letter):
         if state.outcome:
@@ -112,7 +112,7 @@ class _Run:
         study = task.study
         self._task, self._primitives, self._stamp = task, primitives, task.stamp
         self._settings = GPSettings.checked(study.settings, "settings")
-        self._states = _states_of(study.course, self._settings.search)
+        self._states = _states_of(study.course, self._settings.survey)
         self._game = self._states.game(study.course.walks[0].level)
         self._panel_fitnesses: dict[str, float] = {}
         seed = derived_seed(study.seed, f"run {task.run}")
@@ -155,14 +155,15 @@ class _Run:
         return CurvePoint(race=race, panel_fitness=fitness, champion_fitness=best, champion_size=size)
 
     def _panel_fitness(self, tree: Tree) -> float:
-        program, rollouts = compile_tree(tree, self._primitives.catalogue), []
-        simulators = Simulators(self._settings.search)  # New ones, so that no earlier tree can bear on the result.
+        program, rollouts = TreeEvaluator(self._primitives.catalogue, tree), []
+        simulators = RolloutPlayers(
+            program, self._settings.lookahead
+        )  # New ones, so that no earlier tree can bear on the result.
         for place, snapshot in enumerate(self._states.panel()):
             simulator = simulators.at(snapshot)
-            simulator.load(program)
             seed = derived_seed(self._task.study.seed, f"panel {place}") >> 8
-            simulator.begin_rollout(seed, self._settings.horizon, self._settings.coast)
-            rollouts.append(simulator.continue_rollout(UNLIMITED // 2))
+            simulator.begin(seed, self._settings.horizon, self._settings.coast)
+            rollouts.append(simulator.play(UNLIMITED // 2))
         with seeded(0):  # A user's fitness function may draw.
             return fmean(map(self._primitives.hook("fitness", self._settings.fitness), rollouts))
 

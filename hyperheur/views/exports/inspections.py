@@ -1,6 +1,6 @@
 """A tree or a figure, in the format that a file's suffix names. Matplotlib is slow to load, so it loads late."""
 
-from hyperheur.analysis.decisions import Hindsight
+from hyperheur.analysis.decisions import EpisodeReview
 from hyperheur.analysis.inspection import NO_CATEGORY, Inspection, Specimen
 from hyperheur.errors import HyperheurError
 from hyperheur.runs.records import FORMAT, PopulationRecord, TreeRecord
@@ -41,16 +41,16 @@ def export_curves(inspection: Inspection, suffix: str) -> bytes:
     return rendered(learning_figure(inspection.generations), suffix)
 
 
-def export_heat_map(hindsight: Hindsight, specimen: Specimen, tick: int | None, suffix: str) -> bytes:
+def export_heat_map(review: EpisodeReview, specimen: Specimen, tick: int | None, suffix: str) -> bytes:
     """Without a tick, at the first one that the tree was in force for, or else at the start."""
     from hyperheur.views.pictures.figures import heat_figure
     from hyperheur.views.pictures.rendering import rendered
 
-    states = hindsight.replay.states
+    states = review.replay.states
     if tick is None:
-        tick = next((each for each in range(len(states)) if hindsight.in_force(each).place == specimen.place), 0)
-    values = hindsight.heat_map(specimen.tree, tick)
-    return rendered(heat_figure(states[tick], hindsight.cells, values), suffix)
+        tick = next((each for each in range(len(states)) if review.in_force(each).place == specimen.place), 0)
+    values = review.heat_map(specimen.tree, tick)
+    return rendered(heat_figure(states[tick], review.cells, values), suffix)
 
 
 def _population_of_one(inspection: Inspection, specimen: Specimen) -> PopulationRecord:

@@ -9,7 +9,7 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 
-from hyperheur.analysis.decisions import Hindsight
+from hyperheur.analysis.decisions import EpisodeReview
 from hyperheur.analysis.inspection import Inspection, Specimen
 from hyperheur.trees.simplify import simplify
 from hyperheur.views.exports import tree_markup
@@ -33,7 +33,7 @@ _SIDE = 1 << 16  # A sprite is one number: type, x and y, each in this base.
 def page(
     inspection: Inspection,
     specimen: Specimen | None,
-    hindsight: Hindsight | None,
+    review: EpisodeReview | None,
     tick: int | None = None,
     every_node: bool = False,
 ) -> str:
@@ -42,24 +42,24 @@ def page(
     Without a `specimen` to show throughout, it follows the tree in force.
     """
     shown = [specimen or inspection.pick()]
-    if hindsight:
-        shown = [specimen or hindsight.in_force(each) for each in range(len(hindsight.replay.states))]
+    if review:
+        shown = [specimen or review.in_force(each) for each in range(len(review.replay.states))]
     if tick is None:
         tick = next((number for number, each in enumerate(shown) if each.generation is not None), 0)
     trees = {each.place: each for each in shown}
     places = {place: index for index, place in enumerate(trees)}
-    curves, cursor = _curves(inspection, hindsight)
+    curves, cursor = _curves(inspection, review)
     data = {
         "trees": [_tree(inspection, each, every_node) for each in trees.values()],
         "treeAt": [places[each.place] for each in shown],
-        "replay": hindsight and {**_replay(hindsight), "start": tick},
-        "heat": hindsight and _heat(inspection, hindsight, shown),
+        "replay": review and {**_replay(review), "start": tick},
+        "heat": review and _heat(inspection, review, shown),
         "cursor": cursor,
     }
     return filled(
         "inspect.html",
         heading=plain(heading_of(inspection)),
-        replay=hindsight and plain(f"{hindsight.replay.title}: {hindsight.replay.summary}"),
+        replay=review and plain(f"{review.replay.title}: {review.replay.summary}"),
         curves=curves,
         listings=overview(inspection, shown[-1]),
         most_rows=_MOST_ROWS,
@@ -78,9 +78,9 @@ def _tree(inspection: Inspection, specimen: Specimen, every_node: bool) -> dict[
     return {"title": describe(specimen), "forms": forms, "obstacle": plain(inspection.obstacle(specimen.tree))}
 
 
-def _replay(hindsight: Hindsight) -> dict[str, Any]:
+def _replay(review: EpisodeReview) -> dict[str, Any]:
     """Each tick lists the sprites that came or went, so that it can be played in either direction."""
-    replay = hindsight.replay
+    replay = review.replay
     painter = Painter(replay.game)
     changes, before, used = [], np.zeros(0, np.int64), set()
     for state in replay.states:
@@ -95,7 +95,7 @@ def _replay(hindsight: Hindsight) -> dict[str, Any]:
         name, layer = plain(replay.game.type_names[kind]), int(painter.looks[kind].role)
         types[kind] = {"name": name, "layer": layer, "tile": embedded(file.getvalue())}
     return {
-        "episode": hindsight.episode,
+        "episode": review.episode,
         "size": painter.size,
         "cell": painter.cell,
         "background": BACKGROUND,
@@ -107,8 +107,8 @@ def _replay(hindsight: Hindsight) -> dict[str, Any]:
     }
 
 
-def _heat(inspection: Inspection, hindsight: Hindsight, shown: list[Specimen]) -> dict[str, Any]:
-    cells = hindsight.cells
+def _heat(inspection: Inspection, review: EpisodeReview, shown: list[Specimen]) -> dict[str, Any]:
+    cells = review.cells
     maps: list[dict[str, Any]] = []
     if not 0 < len(cells) <= _MOST_HEAT_CELLS:
         return {"obstacle": f"A heat map needs a level of 1 to {_MOST_HEAT_CELLS:,} open cells.", "maps": maps}
@@ -119,7 +119,7 @@ def _heat(inspection: Inspection, hindsight: Hindsight, shown: list[Specimen]) -
         lead = 0.1 if maps and shown[maps[-1]["tick"]] is specimen else 0.4
         if spent > lead + 0.6 * tick / len(shown) or inspection.obstacle(specimen.tree):
             continue
-        values = hindsight.heat_map(specimen.tree, tick)
+        values = review.heat_map(specimen.tree, tick)
         low, high = values.min(), values.max()
         shades = ((values - low) / (high - low or 1) * (_SHADES - 1)).round().astype(np.uint8)
         maps.append({"tick": tick, "low": number(low), "high": number(high), "shades": embedded(shades.tobytes())})
@@ -127,7 +127,7 @@ def _heat(inspection: Inspection, hindsight: Hindsight, shown: list[Specimen]) -
     return {"cells": cells.tolist(), "colours": colours, "maps": maps}
 
 
-def _curves(inspection: Inspection, hindsight: Hindsight | None) -> tuple[str, list[tuple[int, float]]]:
+def _curves(inspection: Inspection, review: EpisodeReview | None) -> tuple[str, list[tuple[int, float]]]:
     """The figure, and for each of the episode's generations its tick and its share of the way across the figure."""
     if not inspection.generations:
         return "", []
@@ -138,5 +138,5 @@ def _curves(inspection: Inspection, hindsight: Hindsight | None) -> tuple[str, l
     return picture, [
         (record.tick, round(float(np.interp(record.generation, limits, span)), 4))
         for record in inspection.generations
-        if hindsight and record.episode == hindsight.episode
+        if review and record.episode == review.episode
     ]

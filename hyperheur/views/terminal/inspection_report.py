@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 from rich.tree import Tree as Outline
 
-from hyperheur.analysis.decisions import Hindsight
+from hyperheur.analysis.decisions import EpisodeReview
 from hyperheur.analysis.inspection import Inspection, Specimen
 from hyperheur.engine.game import State
 from hyperheur.trees.simplify import simplify
@@ -88,20 +88,20 @@ def overall_report(inspection: Inspection, specimen: Specimen) -> Report:
     return Report(inspection, specimen, heading_of(inspection), overview(inspection, specimen))
 
 
-def tick_report(inspection: Inspection, specimen: Specimen, hindsight: Hindsight, tick: int) -> Report:
+def tick_report(inspection: Inspection, specimen: Specimen, review: EpisodeReview, tick: int) -> Report:
     """Without the code of a user's template, it has the board, the tree and the move, but no values."""
-    state, *later = hindsight.replay.states[tick : tick + 2]
+    state, *later = review.replay.states[tick : tick + 2]
     taken = later[0].last_action if later else None
-    decision = None if inspection.obstacle(specimen.tree) else hindsight.decision(specimen.tree, tick)
-    move = f"the agent chose {taken.name}" if taken is not None else hindsight.replay.outcome
+    decision = None if inspection.obstacle(specimen.tree) else review.decision(specimen.tree, tick)
+    move = f"the agent chose {taken.name}" if taken is not None else review.replay.outcome
     return Report(
         inspection,
         specimen,
-        f"{hindsight.replay.title}\ntick {tick}, score {state.score:g}: {move}",
+        f"{review.replay.title}\ntick {tick}, score {state.score:g}: {move}",
         explanation(inspection, decision, taken) if decision else {},
         state,
         {
-            "episode": hindsight.episode,
+            "episode": review.episode,
             "tick": tick,
             "score": state.score,
             "action": None if taken is None else taken.name,

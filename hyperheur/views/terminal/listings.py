@@ -6,12 +6,12 @@ from typing import Any
 
 from hyperheur.analysis.decisions import Decision
 from hyperheur.analysis.inspection import Inspection, Specimen
-from hyperheur.search.lookahead import ENDING
+from hyperheur.search.lookahead import WIN_VALUE
 from hyperheur.vgdl.actions import Action
 from hyperheur.views.terminal.console import plain
 
 _SHARES = ("share", "share_of_moves", "share_of_population")
-_ENDING_IN_SIGHT = ENDING / 100  # more than any tree's value, even when few passes saw it
+_WIN_VALUE_IN_SIGHT = WIN_VALUE / 100  # more than any tree's value, even when few passes saw it
 
 
 @dataclass(frozen=True)
@@ -164,7 +164,7 @@ def _actions(values: Mapping[Action, float], taken: Action | None) -> list[dict[
             "value": value,
             "behind_best": best - value,
             "taken": action == taken,
-            "in_sight": None if abs(value) < _ENDING_IN_SIGHT else "a win" if value > 0 else "a loss",
+            "in_sight": None if abs(value) < _WIN_VALUE_IN_SIGHT else "a win" if value > 0 else "a loss",
         }
         for action, value in sorted(values.items(), key=lambda pair: -pair[1])
     ]

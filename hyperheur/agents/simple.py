@@ -5,11 +5,9 @@ import random
 from pydantic import Field
 
 from hyperheur.agents.agent import Agent
-from hyperheur.agents.budget import Clock
-from hyperheur.agents.method import Chooser
-from hyperheur.model.forward_model import Simulator
+from hyperheur.agents.policy import AgentKind, Policy, Resources
+from hyperheur.model.clock import Clock
 from hyperheur.model.observation import Observation
-from hyperheur.search.pace import Pace
 from hyperheur.search.planner import Planner
 from hyperheur.search.statistics_tree import BY_VISITS, MAX_PLAN_LENGTH
 from hyperheur.settings import Settings
@@ -29,15 +27,25 @@ class MCTSSettings(Settings):
     exploration: float = Field(1.0, ge=0, le=1e6, description="c in UCB1.")
 
 
-class TreeSearch(Chooser):
+class TreeSearch(Policy):
     """Open-loop MCTS with a new tree for each move. It plays the action that it visited most."""
 
-    def __init__(self, simulator: Simulator, settings: MCTSSettings) -> None:
-        self._planner, self._pace = Planner(simulator, settings.length, settings.exploration, True), Pace(simulator)
+    searches = (Planner,)
 
-    def choose(self, observation: Observation, clock: Clock, generator: random.Random) -> Action:
-        self._pace.begin_move(observation.meter, clock)
+    def __init__(self, given: Resources, settings: MCTSSettings) -> None:
+        self._planner, self._pace = (
+            Planner(given.model, given.evaluator, settings.length, settings.exploration, True),
+            given.pace,
+        )
+
+    def choose(self, observation: Observation) -> Action:
         self._planner.clear()
         while self._pace.spend(self._planner.grow_tree):
             pass
         return Action(self._planner.suggestion(BY_VISITS)[0])
+
+
+AGENTS = {
+    "mcts": AgentKind("Open-loop Monte Carlo tree search.", TreeSearch, MCTSSettings),
+    "random": AgentKind("Any action, at random.", None),
+}
