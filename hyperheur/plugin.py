@@ -1,4 +1,4 @@
-"""Everything that a file of templates, operators, fitness functions or selection operators may use."""
+"""Everything that a file of templates, operators, fitness functions or genetic operators may use."""
 
 from hyperheur.model.experience import is_harmful, is_rewarding, visits_to
 from hyperheur.model.forward import advance, imagine
@@ -56,7 +56,7 @@ from hyperheur.trees.gp_types import (
     Weight,
 )
 from hyperheur.trees.registry import checked_kernel as kernel
-from hyperheur.trees.registry import fitness, operator, selection, template
+from hyperheur.trees.registry import crossover, fitness, mutation, operator, selection, template
 from hyperheur.vgdl.actions import Action
 
 __all__ = [
@@ -96,6 +96,7 @@ __all__ = [
     "cell_of",
     "count_in",
     "count_of",
+    "crossover",
     "first_in",
     "first_of",
     "fitness",
@@ -110,6 +111,7 @@ __all__ = [
     "last_successful_action",
     "level_size",
     "manhattan",
+    "mutation",
     "next_in",
     "next_of",
     "operator",

@@ -4,6 +4,7 @@ import click
 
 from hyperheur.cli import options
 
+_KEYS = {"crossover": "crossover_operator", "mutation": "mutation_operator"}
 _primitives = click.option("--primitives", metavar="NAME|FILE", help="Show this set's members only, your own included.")
 
 
@@ -103,7 +104,10 @@ def primitives(primitives: str | None) -> None:
     _show("Primitive sets", [(each.name, f"{each.summary} ({len(each.members)} members)") for each in sets])
     _show_members("Operators", "operator", primitives)
     hooks = sets[0].hooks.values()
-    _show("For --set", [(f"{hook.role}={hook.name}", inspect.getdoc(hook.function) or "") for hook in hooks])
+    _show(
+        "For --set",
+        [(f"{_KEYS.get(hook.role, hook.role)}={hook.name}", inspect.getdoc(hook.function) or "") for hook in hooks],
+    )
 
 
 def _show_members(title: str, role: str, set_name: str | None) -> None:

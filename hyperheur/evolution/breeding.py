@@ -2,14 +2,16 @@
 
 import math
 import random
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from operator import attrgetter
 from typing import Any
 
-from deap import base, gp, tools
+from deap import base, gp
 
 from hyperheur.errors import HyperheurError
 from hyperheur.evolution.generation import next_generation
+from hyperheur.evolution.individual import Individual
+from hyperheur.evolution.selection import selection_named
 from hyperheur.evolution.settings import GPSettings
 from hyperheur.trees.branches import Branch
 from hyperheur.trees.gp_types import NUMBER, WEIGHT
@@ -21,26 +23,15 @@ _GROWING_ATTEMPTS = 200
 _REDRAW_CHANCE = 0.3
 
 
-class Fitness(base.Fitness):
-    """Rounds of the race reached, then the mean result in them, then fewer nodes."""
-
-    weights = (1.0, 1.0, -1.0)
-
-
-class Individual(Tree):
-    def __init__(self, nodes: Iterable[Any] = ()) -> None:
-        super().__init__(nodes)
-        self.fitness = Fitness()
-
-
-def _checked_selection(select: Callable[..., Any], individuals: list[Individual], count: int) -> list[Individual]:
+def _users_variation(role: str, vary: Callable[..., Any], trees: Sequence[Individual], *more: Any) -> list[Individual]:
     try:
-        chosen = list(select(list(individuals), count))
+        made = vary(*trees, *more)
+        children = [Individual(child) for child in ([made] if isinstance(made, Tree) else made)]
     except (Exception, SystemExit) as error:
-        raise HyperheurError(f"the selection operator {select.__name__!r} failed: {error!r}") from error
-    if len(chosen) != count or not all(isinstance(tree, Individual) for tree in chosen):
-        raise HyperheurError(f"the selection operator {select.__name__!r} must return k of the individuals")
-    return chosen
+        raise HyperheurError(f"the {role} {vary.__name__!r} failed: {error!r}") from error
+    if len(children) != len(trees) or not all(child.is_well_typed for child in children):
+        raise HyperheurError(f"the {role} {vary.__name__!r} must return {len(trees)} whole, well-typed trees")
+    return children
 
 
 def _drop_repeated_terms(tree: Individual) -> None:
@@ -66,12 +57,16 @@ class Breeder:
             )
 
         self.toolbox = toolbox = base.Toolbox()
-        if settings.selection == "tournament":
-            toolbox.register("select", tools.selTournament, tournsize=settings.tournament)
-        else:
-            toolbox.register("select", _checked_selection, primitives.hook("selection", settings.selection))
+        self.selection = selection_named(settings.selection, settings.tournament, primitives)
+        toolbox.register("select", self.selection.select)
         toolbox.register("mate", gp.cxOnePoint)
         toolbox.register("mutate", self._mutate)
+        if settings.crossover_operator:
+            cross = primitives.hook("crossover", settings.crossover_operator)
+            toolbox.register("mate", lambda *parents: _users_variation("crossover", cross, parents))
+        if settings.mutation_operator:
+            mutate = primitives.hook("mutation", settings.mutation_operator)
+            toolbox.register("mutate", lambda tree: _users_variation("mutation", mutate, [tree], self._grow))
         for name in ("mate", "mutate"):
             toolbox.decorate(name, gp.staticLimit(attrgetter("height"), settings.max_height))
             toolbox.decorate(name, gp.staticLimit(len, settings.max_size))
@@ -98,7 +93,7 @@ class Breeder:
                 return tree
         raise HyperheurError(f"this primitive set grows no tree within max_size={settings.max_size}")
 
-    def _grow(self, kind: Any, height: int) -> list[Any]:
+    def _grow(self, kind: Any, height: int = _GROWN_HEIGHT) -> list[Any]:
         return self._primitives.grow(kind, height, self._sprite_types)
 
     def _mutate(self, tree: Individual) -> tuple[Individual]:

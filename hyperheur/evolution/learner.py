@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from hyperheur.errors import HyperheurError
-from hyperheur.evolution.breeding import Breeder, Individual
+from hyperheur.evolution.breeding import Breeder
+from hyperheur.evolution.individual import Individual
 from hyperheur.evolution.settings import GPSettings
 from hyperheur.evolution.snapshots import RolloutPlayers, Snapshot
 from hyperheur.own_random import drawing_from, numpy_bits
@@ -66,7 +67,7 @@ class Learner:
         self.progress = Progress()
 
         self._settings, self._primitives, self._next_snapshot = settings, primitives, next_snapshot
-        self._seed = seed
+        self._seed, self._objective_count = seed, 0
         self._breeder = Breeder(settings, primitives)
         self._fitness = primitives.hook("fitness", settings.fitness)
         self._evaluator = TreeEvaluator(primitives.catalogue)
@@ -122,18 +123,20 @@ class Learner:
         trees = self._breeder.breed(self.population, snapshot.memory.seen_types)
         distinct = {tree.key: tree for tree in trees}
         results: dict[object, list[float]] = {key: [] for key in distinct}
-        racing = list(distinct)
+        objectives: dict[object, list[tuple[float, ...]]] = {key: [] for key in distinct}
+        racing, survivors = list(distinct), 1 if self._breeder.selection.needs_every_case else settings.survivors
         for round_number in range(settings.states):
             if round_number:
                 snapshot = yield from self._pick_snapshot()
-                racing = racing[: max(math.ceil(len(racing) * settings.survivors), 2)]
+                racing = racing[: max(math.ceil(len(racing) * survivors), 2)]
                 # The champion runs the whole race, so that one unlucky round does not unseat it.
                 if number and settings.elites and trees[0].key not in racing:
                     racing.append(trees[0].key)
             player, seed = self._players.at(snapshot), random.getrandbits(48)
             for key in racing:
                 rollout = yield from self._roll_out(player, distinct[key], seed, settings.horizon, settings.coast)
-                results[key].append(self._judge(rollout))
+                objectives[key].append(self._judge(rollout))
+                results[key].append(objectives[key][-1][0])
                 self.progress.evaluations += 1
             racing.sort(key=lambda key: (-fmean(results[key]), len(key)))
             if number == 0 or round_number == settings.states - 1:
@@ -141,6 +144,7 @@ class Learner:
                 self._news.append(Champion(Tree(distinct[leader]), fmean(results[leader]), number))
 
         for tree in trees:
+            tree.results = objectives[tree.key]
             tree.fitness.values = (len(results[tree.key]), fmean(results[tree.key]), len(tree))
         self.population = sorted(trees, key=lambda tree: tree.fitness, reverse=True)
         self.progress.generations += 1
@@ -163,7 +167,7 @@ class Learner:
         self, player: RolloutPlayer, tree: Tree, seed: int, horizon: int, coast: int = 0
     ) -> Generator[None, None, Rollout]:
         self._evaluator.load(tree)
-        player.begin(seed, horizon, coast)
+        player.begin(seed, horizon, coast, len(tree))
         rollout = None
         while rollout is None:
             if self.progress.calls >= self._pause_at:
@@ -174,11 +178,17 @@ class Learner:
         self.progress.steps += rollout.steps
         return rollout
 
-    def _judge(self, rollout: Rollout) -> float:
+    def _judge(self, rollout: Rollout) -> tuple[float, ...]:
+        """Every objective. The first is the fitness, by which trees race."""
+        name = f"the fitness function {self._settings.fitness!r}"
         try:
-            result = float(self._fitness(rollout))
+            given = self._fitness(rollout)
+            result = tuple(map(float, given if isinstance(given, Iterable) else [given]))
         except (Exception, SystemExit) as error:
-            raise HyperheurError(f"the fitness function {self._settings.fitness!r} failed: {error!r}") from error
-        if not math.isfinite(result):
-            raise HyperheurError(f"the fitness function {self._settings.fitness!r} gave {result}, not a finite number")
+            raise HyperheurError(f"{name} failed: {error!r}") from error
+        if not result or not all(map(math.isfinite, result)):
+            raise HyperheurError(f"{name} gave {given}, not a finite number")
+        self._objective_count = self._objective_count or len(result)
+        if len(result) != self._objective_count:
+            raise HyperheurError(f"{name} must give as many numbers each time")
         return result

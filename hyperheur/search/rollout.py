@@ -50,8 +50,9 @@ class RolloutPlayer:
         self._record["look_ahead"] = look_ahead.address
         self._own_visits = self._record["own_visits"][: len(model.visits)]
 
-    def begin(self, seed: int, horizon: int, coast: int = 0) -> None:
+    def begin(self, seed: int, horizon: int, coast: int = 0, size: int = 0) -> None:
         player = self._record
+        player["size"] = size
         player["seed"], player["horizon"], player["coast"], player["steps"] = seed, horizon, coast, 0
         self._own_visits[:] = 0
 

@@ -25,3 +25,4 @@ class Rollout:
     coasted: int
     later_outcome: str | None
     later_score: float  # gained meanwhile
+    size: int  # the tree's nodes

@@ -57,11 +57,11 @@ class PrimitiveSet(gp.PrimitiveSetTyped):
         for member in self.members:
             member.entry.load()
 
-    def hook(self, role: str, name: str) -> Any:
-        """The fitness function or selection operator of that name."""
+    def hook(self, role: str, name: str, others: Sequence[str] = ()) -> Any:
+        """The plug-in's function of that role and name. `others` are also valid, and are offered in the error."""
         functions = {key: hook.function for key, hook in self.hooks.items() if hook.role == role}
         if name not in functions:
-            raise HyperheurError(f"unknown {role} {name!r}. {suggestion(name, functions)}")
+            raise HyperheurError(f"unknown {role} {name!r}. {suggestion(name, [*functions, *others])}")
         return functions[name]
 
     def grow(self, kind: Any, height: int, sprite_types: Sequence[int]) -> list[Any]:

@@ -91,10 +91,11 @@ class Member:
 
 @dataclass(frozen=True)
 class Hook:
-    """A plain Python function that evolution calls: a fitness function or a selection operator."""
+    """A plain Python function that evolution calls: a fitness function, selection, crossover or mutation."""
 
     function: Callable[..., Any]
     role: str
+    needs_every_case: bool = False  # of a selection operator
 
     @property
     def name(self) -> str:
@@ -112,14 +113,31 @@ def operator(function: _Function) -> _Function:
 
 
 def fitness(function: _Function) -> _Function:
-    """Declare a function from a `Rollout` to a number, higher being better. `--set fitness=NAME` chooses it."""
+    """Declare a function from a `Rollout` to numbers, the higher the better, for `--set fitness=NAME`."""
     setattr(function, _MARK, Hook(function, "fitness"))
     return function
 
 
-def selection(function: _Function) -> _Function:
-    """Declare a DEAP selection operator of (individuals, k). `--set selection=NAME` chooses it."""
-    setattr(function, _MARK, Hook(function, "selection"))
+def selection(function: Any = None, *, every_case: bool = False) -> Any:
+    """Declare a DEAP selection operator of (individuals, k). `--set selection=NAME` chooses it.
+
+    With `@selection(every_case=True)`, no tree drops out of a generation's race.
+    """
+    if function is None:
+        return partial(selection, every_case=every_case)
+    setattr(function, _MARK, Hook(function, "selection", every_case))
+    return function
+
+
+def crossover(function: _Function) -> _Function:
+    """Declare a function from two trees to two. `--set crossover_operator=NAME` chooses it."""
+    setattr(function, _MARK, Hook(function, "crossover"))
+    return function
+
+
+def mutation(function: _Function) -> _Function:
+    """Declare a function from (tree, grow) to a tree. `--set mutation_operator=NAME` chooses it."""
+    setattr(function, _MARK, Hook(function, "mutation"))
     return function
 
 

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from deap import gp
 
+from hyperheur.trees.gp_types import NUMBER
 from hyperheur.trees.registry import Member
 
 _Value = TypeVar("_Value")
@@ -24,6 +25,15 @@ class Tree(gp.PrimitiveTree):
     def key(self) -> tuple[Any, ...]:
         """Equal for equal trees, and hashable."""
         return tuple(node.value if is_constant(node) else node.name for node in self)
+
+    @property
+    def is_well_typed(self) -> bool:
+        wanted = [NUMBER]
+        for node in self:
+            if not wanted or getattr(node, "ret", None) is not wanted.pop():
+                return False
+            wanted += reversed(getattr(node, "args", ()))
+        return not wanted
 
     def fold(self, combine: Callable[[Any, list[_Value]], _Value]) -> _Value:
         """Combine each node with what its children gave, from the leaves up."""

@@ -2,36 +2,16 @@ import random
 from collections import defaultdict
 
 import pytest
-from support import Bench, make_game, observe
+from learners import learner_for
+from support import Bench, make_game
 
 from hyperheur.agents.catalogue import agent_settings
 from hyperheur.evolution.breeding import Breeder
-from hyperheur.evolution.learner import Champion, Generation, Learner
-from hyperheur.evolution.snapshots import Snapshot
+from hyperheur.evolution.learner import Champion, Generation
 from hyperheur.own_random import drawing_from
 from hyperheur.trees.branches import Branch
 from hyperheur.trees.gp_types import NUMBER, WEIGHT
 from hyperheur.trees.set_files import load_primitive_set
-from hyperheur.trees.text import parse_tree
-
-# The goal is far beyond the lookahead, and there is no score on the way.
-HALL = """
-wwwwwwwwwwwwwwwwwwwww
-w.........w.........w
-w.A.......w...t...g.w
-w.........w.........w
-w...o.....w....o....w
-w...................w
-wwwwwwwwwwwwwwwwwwwww
-"""
-
-
-def learner_for(seed, agent="gp", formulas=(), **overrides):
-    state, settings = make_game(HALL).start(), agent_settings(agent, overrides)
-    primitives = load_primitive_set(settings.primitives)
-    snapshot = Snapshot(observe(state), Bench(state).model.memory)
-    seeds = [parse_tree(formula, primitives.catalogue, state.game.type_names) for formula in formulas]
-    return Learner(settings, primitives, seed, lambda: snapshot, seeds)
 
 
 def test_evolution_finds_a_win_where_generation_0_has_none():

@@ -14,7 +14,7 @@ from hyperheur.agents.agent import derived_seed
 from hyperheur.agents.budget import Budget
 from hyperheur.engine.game import Game
 from hyperheur.errors import HyperheurError
-from hyperheur.evolution.breeding import Individual
+from hyperheur.evolution.individual import Individual
 from hyperheur.evolution.learner import Generation, Learner
 from hyperheur.evolution.settings import GPSettings
 from hyperheur.evolution.snapshots import RolloutPlayers, Snapshot
