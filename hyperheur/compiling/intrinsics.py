@@ -25,7 +25,7 @@ def record_at(annotation: Any) -> Callable[[int], Any]:
 
 
 def switch(kernels: Sequence[Callable[..., Any]]) -> Callable[..., Any]:
-    """A compiled function of (n, *args) that calls the n-th kernel. The kernels share one signature."""
+    """A compiled function of (n, *args) that calls the n-th kernel, or else gives 0. All share one signature."""
 
     def typed(typing_context: Any, choice: Any, *args: Any) -> Any:
         shared = signature_of(kernels[0])

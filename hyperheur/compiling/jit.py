@@ -1,7 +1,6 @@
 """The package's one way of compiling with Numba. A function's annotations are its machine signature."""
 
 import ctypes
-import dis
 import inspect
 import mmap
 from collections.abc import Callable
@@ -11,21 +10,14 @@ from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
 from numba import types
-from numba.core import compiler
-from numba.core.callconv import RETCODE_NONE, RETCODE_OK
-from numba.core.ccallback import CFunc
-from numba.core.codegen import JITCodeLibrary
-from numba.core.registry import cpu_target
 from numba.extending import lower_builtin, type_callable
 
+from hyperheur.compiling.backend import cached_cfunc, emit_call, emit_propagating_call, lower_kernel
 from hyperheur.compiling.cache import cache_for
-from hyperheur.compiling.loop_limit import LoopLimitingCompiler
 from hyperheur.errors import HyperheurError
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
-# Without reference counting, a record is a bare pointer and nothing allocates.
-_OPTIONS = {"_nrt": False, "error_model": "numpy"}
 _SCALARS = {int: types.int64, float: types.float64, bool: types.boolean, type(None): types.void}
 _CTYPES: dict[Any, Any] = {types.int64: ctypes.c_int64, types.float64: ctypes.c_double, types.void: None}
 
@@ -78,65 +70,19 @@ _KERNELS: dict[Callable[..., Any], _Options] = {}
 _being_lowered: list[_Options] = []
 
 
-class _LinkOnlyLibrary(JITCodeLibrary):
-    """Holds a kernel's IR for entries to link. Numba would also optimise and assemble it, callees and all."""
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
-
-
 @cache
 def _lowered(function: Callable[..., Any]) -> Any:
-    options, flags = _KERNELS[function], compiler.Flags()
-    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
-    # Numba's rewrites are slow. They make a `raise` work without allocating, and users' code may need others.
-    flags.no_rewrites = not options.is_users and dis.opmap["RAISE_VARARGS"] not in function.__code__.co_code[::2]
-    flags.nrt, flags.error_model = _OPTIONS["_nrt"], _OPTIONS["error_model"]
-    flags.forceinline, flags.boundscheck = options.inline, options.is_users
-    target, signature = cpu_target.target_context, signature_of(function)
-    library = _LinkOnlyLibrary(target.codegen(), function.__name__)
-    pipeline = LoopLimitingCompiler if options.is_users else compiler.Compiler
+    options = _KERNELS[function]
     _being_lowered.append(options)
     try:
-        return compiler.compile_extra(
-            cpu_target.typing_context,
-            target,
-            function,
-            signature.args,
-            signature.return_type,
-            flags,
-            {},
-            library,
-            pipeline,
-        )
+        return lower_kernel(function, signature_of(function), options.inline, options.is_users)
     finally:
         _being_lowered.pop()
 
 
 def call_kernel(context: Any, builder: Any, function: Callable[..., Any], args: Any) -> tuple[Any, Any]:
     """Emit a call; returns Numba's status, which says whether it raised, and the result."""
-    lowered, signature = _lowered(function), signature_of(function)
-    context.add_linking_libs([lowered.library])
-    callee = context.declare_function(builder.module, lowered.fndesc)
-    return context.call_conv.call_function(builder, callee, signature.return_type, signature.args, args)
-
-
-def _call(context: Any, builder: Any, function: Callable[..., Any], args: Any) -> Any:
-    """Numba's own call zeroes two stack slots on entry to the caller, which a switch of many calls pays for each."""
-    lowered, signature = _lowered(function), signature_of(function)
-    context.add_linking_libs([lowered.library])
-    callee = context.declare_function(builder.module, lowered.fndesc)
-    with builder.goto_entry_block():
-        result = builder.alloca(callee.args[0].type.pointee)
-    arguments = context.get_arg_packer(signature.args).as_arguments(builder, args)
-    status = builder.call(callee, [result, builder.function.args[1], *arguments])
-    failed = builder.and_(*(builder.icmp_signed("!=", status, code) for code in (RETCODE_OK, RETCODE_NONE)))
-    with builder.if_then(failed, likely=False):
-        builder.ret(status)
-    return context.get_returned_value(builder, signature.return_type, builder.load(result))
+    return emit_call(context, builder, _lowered(function), args)
 
 
 def _guards(function: Callable[..., Any]) -> list[tuple[int, Guard]]:
@@ -158,8 +104,8 @@ def kernel(function: _Function, inline: bool = False, is_users: bool = False) ->
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         for place, guard in _guards(function) if _being_lowered and _being_lowered[-1].is_users else ():
-            _call(context, builder, guard.check, [args[0], args[place]])
-        return _call(context, builder, function, args)
+            emit_propagating_call(context, builder, _lowered(guard.check), [args[0], args[place]])
+        return emit_propagating_call(context, builder, _lowered(function), args)
 
     type_callable(function)(lambda context: declared)
     lower_builtin(function, types.VarArg(types.Any))(generate)
@@ -184,14 +130,7 @@ class Entry:
     @cached_property
     def _cfunc(self) -> Any:
         with cache_for(self.function.__module__, self.function.__name__):
-            compiled: Any = CFunc(self.function, (self.signature.args, self.signature.return_type), {}, _OPTIONS)
-            compiled.enable_caching()
-            if not self._is_users:
-                # Before it loads anything, Numba would import all that it can compile, SciPy's BLAS included. That
-                # takes a third of a second, and only a user's code may need the symbols that those imports define.
-                compiled._cache.load_overload = compiled._cache._load_overload
-            compiled.compile()
-        return compiled
+            return cached_cfunc(self.function, self.signature, self._is_users)
 
     def load(self) -> None:
         """Compile now, so that it does not happen while a clock runs."""

@@ -1,0 +1,86 @@
+"""Asking Numba for code: by a hook in `internals` where there is one, and otherwise by `njit` and `cfunc`."""
+
+import dis
+from collections.abc import Callable
+from typing import Any
+
+import numba
+
+from hyperheur.compiling.internals import hook
+from hyperheur.compiling.loop_limit import loop_limiting_pipeline
+
+# Without reference counting, a record is a bare pointer and nothing allocates.
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+
+
+def lower_kernel(function: Callable[..., Any], signature: Any, inline: bool, is_users: bool) -> Any:
+    """Numba's result of compiling a function that only compiled code will call."""
+    pipeline = loop_limiting_pipeline() if is_users else None
+    options = {"forceinline": inline, "boundscheck": is_users, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    parts = hook("link-only kernels")
+    if parts is None:
+        options |= _OPTIONS | ({"pipeline_class": pipeline} if pipeline else {})
+        return numba.njit(signature, **options)(function).overloads[signature.args]
+
+    class LinkOnlyLibrary(parts.JITCodeLibrary):  # type: ignore[name-defined]
+        """Holds a kernel's IR for entries to link. Numba would also optimise and assemble it, callees and all."""
+
+        def _optimize_final_module(self) -> None:
+            pass
+
+        def _finalize_final_module(self) -> None:
+            self._finalized = True
+
+    flags = parts.Flags()
+    for name, value in options.items():
+        setattr(flags, name, value)
+    flags.no_compile, flags.nrt, flags.error_model = True, _OPTIONS["_nrt"], _OPTIONS["error_model"]
+    # Numba's rewrites are slow. They make a `raise` work without allocating, and users' code may need others.
+    flags.no_rewrites = not is_users and dis.opmap["RAISE_VARARGS"] not in function.__code__.co_code[::2]
+    typing, target = parts.cpu_target.typing_context, parts.cpu_target.target_context
+    library, pipeline = LinkOnlyLibrary(target.codegen(), function.__name__), pipeline or parts.Compiler
+    return parts.compile_extra(
+        typing, target, function, signature.args, signature.return_type, flags, {}, library, pipeline
+    )
+
+
+def emit_call(context: Any, builder: Any, lowered: Any, args: Any) -> tuple[Any, Any]:
+    """Call a lowered kernel; returns Numba's status, which says whether it raised, and the result."""
+    callee, signature = _declare(context, builder, lowered), lowered.signature
+    return context.call_conv.call_function(builder, callee, signature.return_type, signature.args, args)
+
+
+def emit_propagating_call(context: Any, builder: Any, lowered: Any, args: Any) -> Any:
+    """Call a lowered kernel, and pass any exception on to the caller's caller."""
+    callee, signature = _declare(context, builder, lowered), lowered.signature
+    parts = hook("lean calls")
+    if parts is None:
+        return context.call_internal(builder, lowered.fndesc, signature, args)
+    # Numba's own call zeroes two stack slots on entry to the caller, which a switch of many calls pays for each.
+    with builder.goto_entry_block():
+        result = builder.alloca(callee.args[0].type.pointee)
+    arguments = context.get_arg_packer(signature.args).as_arguments(builder, args)
+    status = builder.call(callee, [result, builder.function.args[1], *arguments])
+    failed = builder.and_(*(builder.icmp_signed("!=", status, code) for code in (parts.RETCODE_OK, parts.RETCODE_NONE)))
+    with builder.if_then(failed, likely=False):
+        builder.ret(status)
+    return context.get_returned_value(builder, signature.return_type, builder.load(result))
+
+
+def _declare(context: Any, builder: Any, lowered: Any) -> Any:
+    context.add_linking_libs([lowered.library])
+    return context.declare_function(builder.module, lowered.fndesc)
+
+
+def cached_cfunc(function: Callable[..., Any], signature: Any, is_users: bool) -> Any:
+    """A C callback, loaded from Numba's cache or else compiled into it."""
+    # Before it loads anything, Numba imports all that it can compile, SciPy's BLAS included. Only a user's code may
+    # need the symbols that those imports define.
+    parts = None if is_users else hook("quick loading")
+    if parts is None:
+        return numba.cfunc(signature, cache=True, **_OPTIONS)(function)
+    compiled = parts.CFunc(function, (signature.args, signature.return_type), {}, _OPTIONS)
+    compiled.enable_caching()
+    compiled._cache.load_overload = compiled._cache._load_overload
+    compiled.compile()
+    return compiled
