@@ -27,11 +27,11 @@ class Trait(Flag):
     """What an effect does to its sprites, a and b. Sprites that nothing changes are stored as terrain."""
 
     NONE = 0
-    USES_A = auto()
-    USES_B = auto()
-    CHANGES_A = auto()
+    USES_A = auto()  # needs an a, so addTimer cannot run it
+    USES_B = auto()  # needs a b, so EOS and TIME lines and addTimer cannot run it
+    CHANGES_A = auto()  # writes to a; killing it and undoing its move do not count
     CHANGES_B = auto()
-    CHANGES_STYPE = auto()
+    CHANGES_STYPE = auto()  # writes to sprites in the family of stype
     MAKES_KIN = auto()  # may create any type in the family of stype, or else of a
     CONDITIONAL = auto()  # decides for itself whether scoreChange is paid
     BATCH = auto()  # meets all partners at once

@@ -2,7 +2,7 @@
 
 from hyperheur.compiling.jit import kernel
 from hyperheur.engine.java_random import next_double, next_int
-from hyperheur.engine.layout import NONE, Rule, Rules, Sprite, World
+from hyperheur.engine.layout import NONE, TERRAIN, Rule, Rules, Sprite, World
 from hyperheur.engine.lifetime import create, create_regardless, hard_kill, has_rival, succeed
 from hyperheur.engine.movement import has_cleared_last_place
 from hyperheur.engine.pool import (
@@ -172,7 +172,7 @@ def update_spawn_type(rules: Rules, world: World, rule: Rule, a: Sprite, b: Spri
         spawner = sprite_of(rules, world, rules.work.found[index])
         if rules.kinds[spawner.type].picks_missiles:
             _replace_missile(rules, world, spawner, b.type if b.handle != NONE else NONE, rule.stype)
-        else:
+        elif spawner.handle < TERRAIN:  # Terrain spawns nothing, and all states share it.
             spawner.spawn_type = rule.stype
     return 1
 
