@@ -20,6 +20,10 @@ def _bind(
 ) -> tuple[dict[str, int], Callable[..., Any]]:
     kernels = {name: value for module in modules for name, value in vars(module).items()}
     codes = {name: code for code, name in enumerate(dict.fromkeys(names))}
+    for name in codes:
+        if field_name(name) not in kernels:
+            places = " or ".join(module.__name__ for module in modules)
+            raise NotImplementedError(f"{name} is declared, but there is no kernel {field_name(name)} in {places}")
     return codes, switch([adapt(kernels[field_name(name)]) for name in codes])
 
 

@@ -11,6 +11,8 @@ from hyperheur.vgdl.library import BUILT_IN
 OWN = [(path, BUILT_IN) for path in sorted(TESTS.glob("traces/builtin/*.jsonl"))]
 OWN += [(path, TESTS / "games") for path in sorted(TESTS.glob("traces/conformance/*.jsonl"))]
 OWN += [(path, path.parent) for path in sorted(TESTS.glob("cases/*/java.jsonl"))]
+DECLARED = {*CLASSES, *EFFECTS, *TERMINATIONS}
+FROM_GVGAI = set((TESTS / "traces/vocabulary.txt").read_text().split())
 
 
 @pytest.mark.parametrize(("path", "games"), OWN, ids=[f"{path.parent.name}/{path.stem}" for path, _ in OWN])
@@ -28,10 +30,19 @@ def test_shared_games_play_as_in_java(folder):
         assert_plays_as_recorded(episode, SHARED / "games")
 
 
-def test_own_traces_name_every_class_effect_and_termination():
-    texts = [(games / read_episodes(path)[0]["game"]).read_text() for path, games in OWN]
-    words = {word for text in texts for line in text.splitlines() for word in line.partition("#")[0].split()}
-    assert {*CLASSES, *EFFECTS, *TERMINATIONS} - words == set()
+def words_in(paths):
+    lines = [line for path in paths for line in path.read_text().splitlines()]
+    return {word for line in lines for word in line.partition("#")[0].split()}
+
+
+def test_own_traces_name_every_class_effect_and_termination_taken_from_gvgai():
+    assert set() == FROM_GVGAI - DECLARED
+    assert FROM_GVGAI - words_in(games / read_episodes(path)[0]["game"] for path, games in OWN) == set()
+
+
+def test_any_other_class_effect_or_termination_is_in_a_test_game():
+    """Java can give no trace of it, but every game in tests/games is copied, pickled and mutated."""
+    assert DECLARED - FROM_GVGAI - words_in(TESTS.glob("games/*.txt")) == set()
 
 
 @pytest.mark.parametrize("field", ["digests", "scores", "outcome"])
