@@ -1,4 +1,4 @@
-"""Seeded games that combine every class and effect at random, and random play on them.
+"""Seeded games that combine every class and effect at random, and play on them: at random, and by every agent.
 
 Run as a script with NUMBA_BOUNDSCHECK=1, it fails on any index out of range, a negative one included.
 """
@@ -6,11 +6,19 @@ Run as a script with NUMBA_BOUNDSCHECK=1, it fails on any index out of range, a 
 import contextlib
 import random
 import sys
+import tempfile
+import warnings
 from collections import Counter
+from itertools import cycle
+from pathlib import Path
 
-from support import MAZE, make_game, simulator_for
+import every_template
+from support import MAZE, make_game, write_game
 
+import hyperheur
 from hyperheur import Action, HyperheurError
+from hyperheur.agents.catalogue import AGENTS
+from hyperheur.errors import OutsideFault
 from hyperheur.vgdl.classes import CLASSES
 from hyperheur.vgdl.effects import EFFECTS
 from hyperheur.vgdl.keys import Form
@@ -24,11 +32,7 @@ VALUES = {
     Form.PHYSICS: ["GRID", "CONT"],
     Form.TEXT: list(EFFECTS),
 }
-EVERY_TEMPLATE = (
-    "path_to(s0) + effort_to_clear(wall) + touching_walls + visits + facing_npc + nearby_npcs(3) + score_after(2)"
-    " + distance_from_corner(bottom_right) + total(paths_from_movables(nearest(s1, 2))) + minimum(paths_to_npcs)"
-    " + total(manhattan_distances(oldest(s2, 3), all_in(shots))) + distance_between_types(s3, avatar) + resources_held"
-)
+MOST_SPRITES = 200
 
 
 def random_settings(generator, keys, share):
@@ -63,25 +67,48 @@ def random_game(seed):
     return make_game("\n".join([*level, "A012345w"]), "\n".join(lines))
 
 
-def play_at_random(state, seed, ticks, most_sprites=200):
+def play_at_random(state, seed, ticks):
     generator = random.Random(seed)
     with contextlib.suppress(HyperheurError):  # A game may outgrow a limit.
         for _ in range(ticks):
-            if len(state.sprites()) <= most_sprites:
+            if len(state.sprites()) <= MOST_SPRITES:
                 state.advance(generator.choice(list(Action)))
 
 
-def main(games):
-    faults, counts = [], Counter()
-    sys.unraisablehook = faults.append
+def play_briefly(game, folder, seed, **options):
+    rules, level = (source.text for source in game.sources)
+    path = write_game(folder, level, f"{rules}\n TerminationSet\n  Timeout limit=3")
+    return hyperheur.play(path, seed=seed, out=folder / "runs", **options).episodes[0]
+
+
+def play_with_agents(game, folder, seed, agent):
+    """Once with the agent as it comes, and once on a tree that holds every template and operator."""
+    assert play_briefly(game, folder, seed, agent=agent, budget="1500calls").actions
+    heuristic, primitives = folder / "tree.txt", every_template.write_set(folder / "all.toml")
+    heuristic.write_text(every_template.formula(random.Random(seed), NAMES))
+    assert play_briefly(game, folder, seed, primitives=primitives, heuristic=heuristic, budget="50calls").actions
+
+
+def main(games, folder):
+    faults, counts, agents = [], Counter(), cycle(AGENTS)
+
+    def note_fault(fault):
+        # An exception cannot leave compiled code. It is printed too, since this may be a learner's process.
+        faults.append(fault)
+        print(f"overrun: {fault.exc_value!r}", file=sys.stderr)
+
+    sys.unraisablehook = note_fault
+    warnings.simplefilter("ignore")  # Random games are full of harmless mistakes.
     for seed in range(games):
         try:
             state = random_game(seed).start(seed)
             play_at_random(state, seed, 60)
         except HyperheurError:
             continue
-        if len(state.sprites()) <= 200:
-            simulator_for(state, EVERY_TEMPLATE, merge=True, depth=1).look_ahead(1)
+        if seed % 4 == 0 and state.tick == 60 and len(state.sprites()) <= MOST_SPRITES:
+            with contextlib.suppress(OutsideFault):  # A game may outgrow a limit.
+                play_with_agents(state.game, folder, seed, agent := next(agents))
+                counts[agent] += 1
         counts["played"] += 1
         counts["left the screen"] += bool((state.sprites()["x"] < 0).any())
         assert not faults, f"game {seed}: {faults[0].exc_value!r}"
@@ -103,4 +130,5 @@ def main(games):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]))
+    with tempfile.TemporaryDirectory() as scratch:
+        main(int(sys.argv[1]), Path(scratch))

@@ -13,6 +13,7 @@ from random_games import play_at_random, random_game
 from support import MAZE, TESTS, make_game
 
 from hyperheur import Action, Game, HyperheurError
+from hyperheur.agents.catalogue import AGENTS
 from hyperheur.vgdl.classes import CLASSES
 from hyperheur.vgdl.effects import EFFECTS
 from hyperheur.vgdl.library import BUILT_IN, games_under
@@ -79,12 +80,14 @@ def test_a_pickled_state_goes_on_identically(seed, ticks):
     assert (thawed.sprites().tolist(), thawed.score) == (state.sprites().tolist(), state.score)
 
 
-def test_random_play_never_reads_out_of_range():
+def test_no_game_agent_or_template_reads_out_of_range():
     environment = {**os.environ, "NUMBA_BOUNDSCHECK": "1"}
     command = [sys.executable, TESTS / "random_games.py", "500"]
     result = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=600)
     assert result.returncode == 0, result.stderr
     counts = ast.literal_eval(result.stdout)
+    assert result.stderr.count("overrun:") == 1, result.stderr  # the planted one
+    assert [agent for agent in AGENTS if counts.get(agent, 0) < 2] == []
     assert counts["played"] > 300
     assert counts["left the screen"] > 100
     assert (counts["at the cap"], counts["planted overruns noticed"]) == (10_001, 1)
