@@ -115,12 +115,14 @@ NUMBERS = record(items=("i4", max(MAX_RESOURCES, MAX_LISTED_NAMES)))
 PURSUIT = record(target="i4", x="i4", y="i4", w="i4", h="i4", known="?", known_x="i4", known_y="i4")
 VANISHED = -2  # a pursuit's target that is now only a rectangle
 
+# The sprites of one type. `razed` is a hash of where its destroyed terrain stood, `made` says whether it has ever had
+# a sprite, and `touched` holds BY_AVATAR and BY_SHOT once they have collided with one.
 GROUP = record(head="i4", tail="i4", count="i4", dead="i4", razed="i4", made="?", touched="u1")
 WORLD = record(
     random="i8",
     spare_random="i8",  # for what Java leaves unseeded
     score="f8",
-    unpaid="i8",  # one bit for each collecting rule
+    unpaid="i8",  # a bit for each collecting rule, set if its last run scored nothing
     tick="i4",
     outcome="i4",
     fault="i4",
@@ -162,7 +164,7 @@ KIND = record(
 RULE = record(
     code="i4",
     timed="?",
-    bit="i4",  # its own, if it remembers
+    bit="i4",  # its place in `world.unpaid` and `pull.rules`, if its effect has the trait REMEMBERS
     named_code="i4",  # the effect that ftype names
     delayed="i4",
     **_declared_fields(declared.keys for declared in (*EFFECTS.values(), *TERMINATIONS.values())),

@@ -8,14 +8,16 @@ from hyperheur.compiling.intrinsics import trunc
 from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.layout import Kind, Rules, Sprite
 
-UP, LEFT, DOWN, RIGHT = range(4)
+NORTH, WEST, SOUTH, EAST = range(4)  # direction numbers, in the order from which Java draws one
 NO_DIRECTION = -1
 _WATER_GRAVITY = 0.2
 
 
 @inlined
 def vector_of(direction: int) -> tuple[float, float]:
-    return float(int(direction == RIGHT) - int(direction == LEFT)), float(int(direction == DOWN) - int(direction == UP))
+    return float(int(direction == EAST) - int(direction == WEST)), float(
+        int(direction == SOUTH) - int(direction == NORTH)
+    )
 
 
 @inlined

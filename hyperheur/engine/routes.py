@@ -9,7 +9,7 @@ Cells are numbered with a blocked border, so that a neighbour is one addition aw
 from hyperheur.compiling.intrinsics import trunc
 from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.layout import MAX_ROUTE_BYTES, NONE, Rules
-from hyperheur.engine.movement import DOWN, LEFT, NO_DIRECTION, RIGHT, UP
+from hyperheur.engine.movement import EAST, NO_DIRECTION, NORTH, SOUTH, WEST
 
 # A search marks each cell with the first step towards it, or with one of these. Marks are stored two to a byte.
 _BLOCKED, _UNSEEN = 4, 5
@@ -36,7 +36,8 @@ def first_step(rules: Rules, x: int, y: int, goal_x: int, goal_y: int) -> int:
     direction = _remembered_step(rules, start, goal)
     if direction != _UNSEEN:
         return direction
-    # A flood pays only for a crowd. The first of them searches, so that in time a small level is all remembered.
+    # One flood fill from the goal is worth its cost only if several chasers seek that goal. The first chaser
+    # runs its own search, which is cached, so that in time a small level needs no searches at all.
     if work.sought_goal == goal and work.route_epoch == work.epoch:
         if work.flooded_goal != goal:
             _clear_distances(rules)
@@ -87,7 +88,7 @@ def _cell_at(rules: Rules, x: int, y: int) -> int:
 def _neighbours(rules: Rules, cell: int) -> tuple[tuple[int, int], tuple[int, int], tuple[int, int], tuple[int, int]]:
     """Each with its direction, in Java's order."""
     stride = rules.columns + 1
-    return (cell - stride, UP), (cell + stride, DOWN), (cell - 1, LEFT), (cell + 1, RIGHT)
+    return (cell - stride, NORTH), (cell + stride, SOUTH), (cell - 1, WEST), (cell + 1, EAST)
 
 
 @kernel
@@ -109,7 +110,7 @@ def _find_regions(rules: Rules) -> None:
 
 @inlined
 def _clear_distances(rules: Rules) -> None:
-    """A blocked cell is as good as reached, at a distance that no path has."""
+    """Blocked cells start as visited, with an impossible distance, so that the flood fill never enters them."""
     count = _cell_count(rules)
     for cell in range(count):
         rules.work.distances[cell] = NONE if rules.work.blank_marks[cell] == _UNSEEN else count
@@ -144,7 +145,7 @@ def _only_shortest_step(rules: Rules, start: int) -> int:
 
 @kernel
 def _search(rules: Rules, start: int, goal: int) -> None:
-    """Java's search, as far as the goal and a little more. The heap holds each cell below its distance's 32 bits."""
+    """Java's search, up to a little past the goal. A heap entry is a distance in the high 32 bits, then a cell."""
     heap, marks = rules.work.frontier, rules.work.marks
     count = _cell_count(rules)
     for cell in range(count):
@@ -196,7 +197,7 @@ def _remembered_step(rules: Rules, start: int, goal: int) -> int:
 
 @kernel
 def _remember(rules: Rules, start: int) -> None:
-    """Keep the marks of a search. When all rows are taken, the oldest gives way."""
+    """Keep the marks of a search. When the cache is full, the oldest search is dropped."""
     work, size = rules.work, _row_bytes(rules)
     if work.route_owners[work.route_rows[start]] != start:
         work.route_rows[start], work.route_owners[work.next_route_row] = work.next_route_row, start

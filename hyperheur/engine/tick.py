@@ -59,15 +59,15 @@ def _update_npcs(rules: Rules, world: World) -> None:
 @inlined
 def _judge(rules: Rules, world: World) -> None:
     counters_stopped = world.counters_stopped
-    world.outcome = _own_ending(rules, world)
+    world.outcome = _outcome_by_terminations(rules, world)
     if world.tick >= LAST_TICK:
-        world.counters_stopped = counters_stopped  # `ended_by_rule` must start from the same switch.
+        world.counters_stopped = counters_stopped  # `ended_by_rule` judges this tick again, from the same start.
         if world.outcome == PLAYING:
             world.outcome = LOSS
 
 
 @inlined
-def _own_ending(rules: Rules, world: World) -> int:
+def _outcome_by_terminations(rules: Rules, world: World) -> int:
     for number in range(rules.termination_count):
         rule = rules.terminations[number]
         if termination_holds(rule.code, rules, world, rule):
@@ -80,4 +80,4 @@ def ended_by_rule(rules: Rules, world: World, source: World) -> int:
     """Whether one of its own terminations held for a packed game that has played the last tick."""
     unpack_world(rules, world, source)
     world.tick = LAST_TICK
-    return int(_own_ending(rules, world) != PLAYING)
+    return int(_outcome_by_terminations(rules, world) != PLAYING)

@@ -14,7 +14,7 @@ from hyperheur.vgdl.keys import (
     OPTIONAL_RESOURCES,
     PLAYER_FLAG,
     RESOURCE,
-    RIGHT,
+    RIGHTWARD,
     SPRITE,
     SPRITES,
     STILL,
@@ -140,7 +140,7 @@ _spawner = _declare(
     spawnorientation=direction(STILL),
 )
 _bomber = _declare(
-    "Bomber", _spawner, "A SpawnPoint that flies.", is_static=OFF, is_npc=ON, orientation=direction(RIGHT)
+    "Bomber", _spawner, "A SpawnPoint that flies.", is_static=OFF, is_npc=ON, orientation=direction(RIGHTWARD)
 )
 _declare("RandomBomber", _bomber, "A SpawnPoint that walks at random.", "random_bomber", speed=real(1))
 _declare(
@@ -244,7 +244,7 @@ _oriented = _declare(
     _avatar,
     "Turns first, then moves.",
     "oriented_avatar",
-    orientation=direction(RIGHT),
+    orientation=direction(RIGHTWARD),
     is_oriented=ON,
     rotateInPlace=ON,
 )

@@ -11,11 +11,11 @@ from hyperheur.vgdl.limits import MAX_LISTED_NAMES, MAX_NUMBER
 from hyperheur.vgdl.py_vgdl import DIALECT, WORDS
 from hyperheur.vgdl.source import Line
 
-UP, LEFT, DOWN, RIGHT = (0.0, -1.0), (-1.0, 0.0), (0.0, 1.0), (1.0, 0.0)
+UPWARD, LEFTWARD, DOWNWARD, RIGHTWARD = (0.0, -1.0), (-1.0, 0.0), (0.0, 1.0), (1.0, 0.0)
 STILL, UNDECIDED = (0.0, 0.0), (-1.0, -1.0)
 NO_TYPE = -1
 
-DIRECTIONS = {"UP": UP, "LEFT": LEFT, "DOWN": DOWN, "RIGHT": RIGHT, "NONE": STILL, "NIL": UNDECIDED}
+DIRECTIONS = {"UP": UPWARD, "LEFT": LEFTWARD, "DOWN": DOWNWARD, "RIGHT": RIGHTWARD, "NONE": STILL, "NIL": UNDECIDED}
 DIRECTIONS |= {f"D{name}": vector for name, vector in DIRECTIONS.items()}
 _PHYSICS = {"GRID": False, "CONT": True, "0": False, "1": True}
 _INTEGER = re.compile(r"[-+]?[0-9]{1,20}")

@@ -30,5 +30,5 @@ def check_keys(owner: str, settings: Mapping[str, Setting], known: Collection[st
 def _meant_key(name: str, settings: Mapping[str, Setting], known: Collection[str]) -> str | None:
     if name not in _DECLARED:
         return meant_word(name, known)
-    # A real key is more often left over than mistyped: total on a Missile does not stand for portal.
+    # Another class's key is probably a leftover, not a typo: `total` on a Missile does not mean `portal`.
     return meant_word(name, [key for key in known if key not in settings], most=1)

@@ -5,7 +5,7 @@ import numpy as np
 from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.java_random import next_int, spare_double
 from hyperheur.engine.layout import NONE, Kind, Rules, Sprite, World
-from hyperheur.engine.movement import DOWN, LEFT, NO_DIRECTION, RIGHT, UP
+from hyperheur.engine.movement import EAST, NO_DIRECTION, NORTH, SOUTH, WEST
 from hyperheur.engine.pool import family_count, list_family, list_group, sprite_of
 
 NO_LIMIT = -1
@@ -50,8 +50,8 @@ def list_alternate_prey(rules: Rules, world: World, kind: Kind, chaser: Sprite) 
 
 @inlined
 def _is_ahead(heading: int, dx: int, dy: int) -> bool:
-    in_column = dx == 0 and ((heading == UP and dy <= 0) or (heading == DOWN and dy >= 0))
-    return in_column or (dy == 0 and ((heading == LEFT and dx <= 0) or (heading == RIGHT and dx >= 0)))
+    in_column = dx == 0 and ((heading == NORTH and dy <= 0) or (heading == SOUTH and dy >= 0))
+    return in_column or (dy == 0 and ((heading == WEST and dx <= 0) or (heading == EAST and dx >= 0)))
 
 
 @inlined
@@ -71,7 +71,7 @@ def _short_gap(rules: Rules, chaser: Sprite, index: int) -> int:
 
 @kernel
 def _bracket_nearest(rules: Rules, chaser: Sprite) -> tuple[int, int]:
-    """The range of indices that holds the nearest prey on the grid. In 32 bits, these loops take eight at a time."""
+    """The range of indices that holds the nearest prey on the grid. 32-bit numbers let the loops be vectorised."""
     count = rules.work.prey_count
     least, first, last = np.int32(_FAR), np.int32(count), np.int32(0)
     for index in range(count):
@@ -103,11 +103,11 @@ def find_nearest(rules: Rules, kind: Kind, chaser: Sprite, by_sight: bool, reach
 
 @inlined
 def pick_option(rules: Rules, world: World, chaser: Sprite, nearest: int, fleeing: bool) -> int:
-    """A random one of the directions that gain on, or from, each of the nearest; or NO_DIRECTION."""
+    """A random direction among those that lead towards (or away from) one of the nearest prey; or NO_DIRECTION."""
     work, options = rules.work, 0
     for index in range(nearest):
         dx, dy = work.prey_x[work.found[index]] - chaser.x, work.prey_y[work.found[index]] - chaser.y
-        for direction, gains in ((UP, dy < 0), (LEFT, dx < 0), (DOWN, dy > 0), (RIGHT, dx > 0)):
+        for direction, gains in ((NORTH, dy < 0), (WEST, dx < 0), (SOUTH, dy > 0), (EAST, dx > 0)):
             work.options[options] = direction
             options += gains != fleeing
     return int(work.options[next_int(world, options)]) if options else NO_DIRECTION

@@ -8,7 +8,7 @@ from hyperheur.engine.grid import relink
 from hyperheur.engine.java_random import next_double, next_int
 from hyperheur.engine.layout import NONE, Rule, Rules, Sprite, World
 from hyperheur.engine.lifetime import kill
-from hyperheur.engine.movement import DOWN, move_actively, put_back, step, take_place_of, travel, vector_of, walk
+from hyperheur.engine.movement import SOUTH, move_actively, put_back, step, take_place_of, travel, vector_of, walk
 from hyperheur.engine.pool import bit, list_family, list_group, sprite_of
 
 _CONTINUOUS_BLOCK = 10
@@ -102,7 +102,7 @@ def turn_around(rules: Rules, world: World, rule: Rule, a: Sprite, b: Sprite) ->
     put_back(a)
     for _ in range(2):
         a.lastmove = kind.cooldown
-        walk(rules, kind, a, DOWN)
+        walk(rules, kind, a, SOUTH)
     return reverse_direction(rules, world, rule, a, b)
 
 
