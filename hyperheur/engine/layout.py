@@ -115,12 +115,14 @@ NUMBERS = record(items=("i4", max(MAX_RESOURCES, MAX_LISTED_NAMES)))
 PURSUIT = record(target="i4", x="i4", y="i4", w="i4", h="i4", known="?", known_x="i4", known_y="i4")
 VANISHED = -2  # a pursuit's target that is now only a rectangle
 
+# The sprites of one type. `razed` is a hash of where its destroyed terrain stood, `made` says whether it has ever had
+# a sprite, and `touched` holds BY_AVATAR and BY_SHOT once they have collided with one.
 GROUP = record(head="i4", tail="i4", count="i4", dead="i4", razed="i4", made="?", touched="u1")
 WORLD = record(
     random="i8",
     spare_random="i8",  # for what Java leaves unseeded
     score="f8",
-    unpaid="i8",  # one bit for each collecting rule
+    unpaid="i8",  # a bit for each collecting rule, set if its last run scored nothing
     tick="i4",
     outcome="i4",
     fault="i4",
@@ -162,7 +164,7 @@ KIND = record(
 RULE = record(
     code="i4",
     timed="?",
-    bit="i4",  # its own, if it remembers
+    bit="i4",  # its place in `world.unpaid` and `pull.rules`, if its effect has the trait REMEMBERS
     named_code="i4",  # the effect that ftype names
     delayed="i4",
     **_declared_fields(declared.keys for declared in (*EFFECTS.values(), *TERMINATIONS.values())),
@@ -175,6 +177,7 @@ CELL = record(epoch="i8", mask="i8", twice="i8", terrain_mask="i8", head="i4", t
 PLACE = record(left="i2", right="i2", top="i2", bottom="i2")  # the grid lines in which a sprite was last linked
 LINK = record(handle="i4", type="i4", next="i4", past_type="i4")  # past_type skips the run of links of its type
 PULL = record(epoch="i8", rules="i8")
+EVENT = record(from_avatar="?", active_type="i4", passive_type="i4", active_id="i4", passive_id="i4", x="i4", y="i4")
 
 # Scratch space that has no meaning between ticks.
 WORK = record(
@@ -193,6 +196,7 @@ WORK = record(
     prey_count="i4",
     grid_ready="?",
     counts_changed="?",
+    logs_events="?",
     nobody=SPRITE,  # stands in for a missing a or b
     box=SPRITE,
     shields=(SHIELD, MAX_TYPES * MAX_RULES),
@@ -206,6 +210,8 @@ WORK = record(
     prey_x=("i4", 2 * MAX_HANDLES),
     prey_y=("i4", 2 * MAX_HANDLES),
     pulls=(PULL, MAX_SLOTS),
+    event_count="i8",
+    events=(EVENT, MAX_TYPES * MAX_TYPES),
     # What path chasers have found out. It depends on the level alone, so it is kept between ticks.
     route_epoch="i8",  # of the last tick that sought a path
     route_effort="i8",  # in that tick

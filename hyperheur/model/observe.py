@@ -8,7 +8,7 @@ from typing import Annotated
 from hyperheur.compiling.jit import Guard, inlined, kernel
 from hyperheur.engine import layout
 from hyperheur.engine.layout import FROM_AVATAR, MAX_HANDLES, MOVABLE, TERRAIN, Sprite
-from hyperheur.engine.pool import held, is_standing, oldest, sprite_of, younger
+from hyperheur.engine.pool import held, is_standing, oldest, sprite_category, sprite_of, younger
 from hyperheur.model.guards import NOBODY, CategoryNumber, Handle, TypeNumber, require_room
 from hyperheur.model.records import MAX_LIST_LENGTH, List, View, model_of, rules_of, world_of
 
@@ -131,8 +131,7 @@ def type_of(view: View, sprite: Handle) -> int:
 
 @inlined
 def _category(view: View, sprite: Sprite) -> int:
-    category = rules_of(view).kinds[sprite.type].category
-    return FROM_AVATAR if category == MOVABLE and sprite.from_avatar else int(category)
+    return sprite_category(rules_of(view), sprite)
 
 
 @kernel
