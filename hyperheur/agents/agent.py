@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from hyperheur.agents.budget import Budget, Clock
 from hyperheur.evolution.learner import News, Progress
 from hyperheur.model.observation import Observation
+from hyperheur.trees.tree import Tree
 from hyperheur.vgdl.actions import Action
 
 
@@ -39,6 +40,11 @@ class Agent(ABC):
     def take_news(self) -> list[News]:
         """The generations that ended, and the champions that took over, since the last call."""
         return []
+
+    @property
+    def best_tree(self) -> Tree | None:
+        """The tree to hand back, if it plays by one."""
+        return None
 
     @property
     def progress(self) -> Progress:

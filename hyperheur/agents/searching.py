@@ -109,6 +109,10 @@ class GPAgent(SearchingAgent):
         return news
 
     @property
+    def best_tree(self) -> Tree:
+        return self._champion.tree
+
+    @property
     def progress(self) -> Progress:
         return self._learner.progress if self._learner else Progress()
 

@@ -2,7 +2,7 @@
 
 import inspect
 import random
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -53,8 +53,10 @@ class UserAgent(Agent):
 
     may_start_threads = True
 
-    def __init__(self, agent_class: type[Agent], settings: Mapping[str, Any], seed: int) -> None:
-        self._file, self._make = inspect.getfile(agent_class), lambda: agent_class(**settings)
+    def __init__(self, agent_class: type[Agent], make: Callable[[], Agent], seed: int) -> None:
+        # A class in a notebook has no file, but its code names its cell.
+        has_file = hasattr(inspect.getmodule(agent_class), "__file__")
+        self._file, self._make = inspect.getfile(agent_class if has_file else agent_class.act), make
         self._folder, self._generators = Path(self._file).parent, (random.Random(seed), numpy_bits(seed))
         self._is_made = False
 

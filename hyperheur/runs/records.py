@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 import pydantic
 
-FORMAT = 1
+FORMAT = 2
 
 Letters = Annotated[str, pydantic.Field(pattern="^[NULDRX]*$")]
 

@@ -13,9 +13,8 @@ from typing import Any, cast
 from hyperheur.errors import HyperheurError
 from hyperheur.runs.fingerprints import code_versions
 from hyperheur.studies import cluster_worker
-from hyperheur.studies.jobs import Job
+from hyperheur.studies.jobs import Job, Output
 from hyperheur.studies.plan import Plan
-from hyperheur.studies.results import Result
 from hyperheur.studies.shipping import portable
 from hyperheur.studies.workers import Failed, Finished
 from hyperheur.watchdog import STUCK_EXIT_CODE
@@ -26,7 +25,7 @@ try:
 except ImportError:
     raise HyperheurError("--cluster needs Dask: pip install 'hyperheur[cluster]'") from None
 
-End = Finished[Job, list[Result]] | Failed[Job]
+End = Finished[Job, Output] | Failed[Job]
 
 _CONNECT_SECONDS, _SURVEY_SECONDS, _FETCH_SECONDS = 10, 1.0, 10
 _ATTEMPTS = 3

@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 import multiprocess
 
-from hyperheur.studies.workers import Failed, Report, run_tasks
+from hyperheur.studies.workers import Failed, Note, Notify, run_tasks
 
 Order = tuple[dict[str, str], bytes]  # the runner's versions, and a pickled job
 Answer = tuple[Literal["played", "failed", "other versions"], Any]
@@ -37,7 +37,7 @@ class _Player:
 
     def obey(self, order: Order) -> Answer:
         self._next = order
-        end: Any = next(self._ends)
+        end: Any = next(event for event in self._ends if not isinstance(event, Note))
         return (
             ("failed", (end.cause.removesuffix(" (attempt 1)"), end.exit_code))
             if isinstance(end, Failed)
@@ -74,7 +74,7 @@ def _end_players() -> None:
         process.kill()
 
 
-def _play(order: Order, report: Report) -> Answer:
+def _play(order: Order, notify: Notify) -> Answer:
     from hyperheur.runs.fingerprints import code_versions
 
     versions, job = order
@@ -83,4 +83,4 @@ def _play(order: Order, report: Report) -> Answer:
 
     from hyperheur.studies.shipping import play_shipped
 
-    return "played", pickle.dumps(play_shipped(pickle.loads(job), report))
+    return "played", pickle.dumps(play_shipped(pickle.loads(job), notify))

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from hyperheur.engine.game import Game
 from hyperheur.errors import HyperheurError, suggestion
-from hyperheur.runs.arguments import warn_of_mistakes
+from hyperheur.runs.arguments import MAX_LEVELS, warn_of_mistakes
 from hyperheur.runs.fingerprints import digest
 from hyperheur.settings import read_toml
-from hyperheur.studies.results import GameEntry
+from hyperheur.studies.records import GameEntry
 from hyperheur.vgdl.game import parse_game
 from hyperheur.vgdl.library import (
     Location,
@@ -26,7 +26,8 @@ from hyperheur.vgdl.source import Source
 
 MAX_GAMES = 1000
 SETS_FILE = "sets.toml"
-_GAMES_KEPT = 256
+RULES_PART = "the rules"
+_GAMES_KEPT = 16  # Each has tables of a fixed size, so this bounds their memory. Jobs come level by level.
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,10 @@ class Stage:
     game: str
     level: int | str
     sources: tuple[Source, Source]
+
+    @property
+    def fingerprint(self) -> tuple[str, str]:
+        return digest(self.sources[0].text), digest(self.sources[1].text)
 
     def load(self) -> Game:
         return _loaded(*self.sources)
@@ -50,14 +55,22 @@ class PlannedGame:
     stages: tuple[Stage, ...]
 
 
-def plan_games(
-    names: Sequence[str],
-    own_sets: Mapping[str, list[str]],
-    levels: Sequence[int | str] | None,
-    folder: Path,
-    games: Location | None,
-) -> list[PlannedGame]:
-    """Each name is a set, a game, or a file under `folder`. Without `levels`, each game has all of its own."""
+def planned_game(stages: Sequence[Stage], sets: Sequence[str] = ()) -> PlannedGame:
+    """Of one game's levels."""
+    marks = {level_part(stage.level): stage.fingerprint[1] for stage in stages}
+    entry = GameEntry(
+        name=stages[0].game,
+        sets=list(sets),
+        levels=[stage.level for stage in stages],
+        fingerprints={RULES_PART: stages[0].fingerprint[0], **marks},
+    )
+    return PlannedGame(entry, tuple(stages))
+
+
+def find_games(
+    names: Sequence[str], own_sets: Mapping[str, list[str]], folder: Path, games: Location | None
+) -> dict[Path, list[str]]:
+    """Each game's file, with the named sets that it is in. A name is a set, a game, or a file under `folder`."""
     sets = {**sets_under(games_folder(games)), **sets_under(folder), **own_sets}
     named = [(game, name if name in sets else None) for name in names for game in members_of(name, sets)]
     if not 1 <= len(named) <= MAX_GAMES:
@@ -71,7 +84,7 @@ def plan_games(
         member_of = memberships.setdefault(path.stem, [])
         if set_name and set_name not in member_of:
             member_of.append(set_name)
-    return [_read_game(path, memberships[name], levels, folder) for name, path in paths.items()]
+    return {path: memberships[name] for name, path in paths.items()}
 
 
 def level_part(level: int | str) -> str:
@@ -111,20 +124,34 @@ def _find(name: str, folder: Path, games: Location | None, set_names: list[str])
         raise
 
 
-def _read_game(path: Path, sets: list[str], levels: Sequence[int | str] | None, folder: Path) -> PlannedGame:
+def read_stages(path: Path, levels: Sequence[int | Location], folder: Path) -> list[Stage]:
+    """A level is a number, a file, or a folder of files. With none named, the game has all of its own."""
     rules = read_source(path)
     parse_game(rules)
-    labels = [level_label(level) for level in levels or level_numbers(path) or [0]]
+    labels = [label for level in levels or level_numbers(path) or [0] for label in _labels(level, path, folder)]
     if len(set(labels)) < len(labels):
-        raise HyperheurError("levels names a level twice; to play it more often, raise runs")
+        raise HyperheurError("levels names a level twice; to play it more often, raise runs or episodes")
+    if len(labels) > MAX_LEVELS:
+        raise HyperheurError(f"{len(labels):,} levels of one game are over the limit of {MAX_LEVELS:,}")
     stages = []
     for label in labels:
         beside_plan = isinstance(label, str) and (folder / label).is_file()
         level_path = folder / str(label) if beside_plan else find_level(path, label)
         stages.append(Stage(path.stem, label, (rules, read_source(level_path))))
         warn_of_mistakes([stages[-1].load()])
-    fingerprints = {level_part(stage.level): digest(stage.sources[1].text) for stage in stages}
-    entry = GameEntry(
-        name=path.stem, sets=sets, levels=labels, fingerprints={"the rules": digest(rules.text), **fingerprints}
-    )
-    return PlannedGame(entry, tuple(stages))
+    return stages
+
+
+def _labels(level: int | Location, game: Path, folder: Path) -> list[int | str]:
+    label = level_label(level)
+    if isinstance(label, int) or not (folder / label).is_dir():
+        return [label]
+    names = sorted(file.name for file in (folder / label).glob("*.txt") if file.resolve() != game.resolve())
+    if not names:
+        raise HyperheurError(f"{label}: the folder has no level files, whose names end in .txt")
+    return [Path(label, name).as_posix() for name in names]
+
+
+def layout_of(text: str) -> tuple[str, ...]:
+    """Equal for copies of a game or a level that differ only in their blanks."""
+    return tuple(row.strip() for row in text.strip().split("\n"))

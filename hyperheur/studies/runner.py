@@ -1,20 +1,21 @@
 """Playing all that a plan asks for and its folder lacks, on this machine or on a cluster."""
 
 import sys
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import ExitStack, closing, redirect_stdout
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from hyperheur.agents.budget import Budget
 from hyperheur.errors import HyperheurError
-from hyperheur.studies.folder import store, take_up
-from hyperheur.studies.folders import holding
-from hyperheur.studies.jobs import Job, jobs_of, play_job
-from hyperheur.studies.plan import load_plan
-from hyperheur.studies.results import Experiment, Result, Results, load_results
-from hyperheur.studies.workers import Failed, checked_workers, run_tasks, usable_cores
+from hyperheur.studies.folder import holding, store, take_up
+from hyperheur.studies.gp_run import CurvePoint
+from hyperheur.studies.jobs import Job, Output, jobs_of, play_job
+from hyperheur.studies.plan import Plan, load_plan
+from hyperheur.studies.records import Experiment, Result
+from hyperheur.studies.results import Results, load_results
+from hyperheur.studies.training import run_folder, store_trained
+from hyperheur.studies.workers import Failed, Note, checked_workers, run_tasks, usable_cores
 from hyperheur.vgdl.library import Location
 
 Jobs = Callable[[], Iterator[Job]]
@@ -29,12 +30,18 @@ class ExperimentWatcher:
     def noted(self, message: str) -> None:
         """Where the games are played."""
 
+    def generation_ended(self, job: Job, point: CurvePoint) -> None:
+        """Of a GP run on this machine. One whose worker was killed starts again."""
+
+    def job_ended(self, job: Job, output: Output) -> None:
+        """Its results are stored, and `game_ended` has had each."""
+
     def game_ended(self, result: Result) -> None:
         """The result is already stored."""
 
 
 def run_experiment(
-    plan: Location,
+    plan: Location | Mapping[str, Any],
     out: Location,
     *,
     games: Location | None = None,
@@ -43,51 +50,54 @@ def run_experiment(
     runs: int | None = None,
     watcher: ExperimentWatcher | None = None,
 ) -> Results:
-    """Do what `hyperheur experiment` does, and return all that the folder holds. The same call resumes."""
-    fill_folder(plan, out, games=games, workers=workers, cluster=cluster, runs=runs, watcher=watcher)
+    """Do what `hyperheur experiment` does, and return all that the folder holds. The same call resumes.
+
+    A plan that is a dict may hold agents or their classes, and its files are found from the current folder.
+    """
+    with redirect_stdout(sys.stderr):  # A user's file may print as it loads.
+        checked = load_plan(plan, games, runs)
+    fill_folder(checked, out, workers, cluster, watcher)
     return load_results(out)
 
 
 def fill_folder(
-    plan: Location,
-    out: Location,
-    *,
-    games: Location | None,
-    workers: int | None,
-    cluster: str | None,
-    runs: int | None,
-    watcher: ExperimentWatcher | None,
+    plan: Plan, out: Location, workers: int | None, cluster: str | None, watcher: ExperimentWatcher | None
 ) -> None:
     if cluster is not None and workers is not None:
         raise HyperheurError("give --workers or --cluster, not both: a cluster's size is set where it is started")
     count, folder, watcher = checked_workers(workers), Path(out).expanduser(), watcher or ExperimentWatcher()
-    with redirect_stdout(sys.stderr):  # A user's file may print as it loads.
-        checked = load_plan(plan, games, runs)
     with ExitStack() as stack:
         play: Callable[..., Generator[Any, None, None]]
         if cluster is None:
-            play = partial(_play_here, _pool_sizes(checked.experiment, count))
+            play = partial(_play_here, _pool_sizes(plan.experiment, count))
         else:
             from hyperheur.studies.cluster import connected
 
-            play = stack.enter_context(connected(cluster, checked))
-        stack.enter_context(holding(folder, "experiment"))
-        done = take_up(folder, checked)
-        watcher.started(folder, checked.experiment, done)
-        if len(done) == checked.experiment.planned:
+            play = stack.enter_context(connected(cluster, plan))
+        stack.enter_context(holding(folder))
+        done = take_up(folder, plan)
+        watcher.started(folder, plan.experiment, done)
+        if len(done) == plan.experiment.planned:
             return
         keys = {result.key for result in done}
-        with closing(play(lambda: (job for job in jobs_of(checked) if job.keys[0] not in keys), watcher.noted)) as ends:
-            for end in ends:
-                results = end.task.results_of(end) if isinstance(end, Failed) else end.result
-                store(folder, results)
-                for result in results:
+        with closing(play(lambda: (job for job in jobs_of(plan) if job.keys[0] not in keys), watcher.noted)) as events:
+            for event in events:
+                job = event.task
+                if isinstance(event, Note):
+                    watcher.generation_ended(job, event.message)
+                    continue
+                output = job.output_of(event) if isinstance(event, Failed) else event.result
+                if output.trained:  # First, so that no result is ever stored without its champion.
+                    store_trained(run_folder(folder, plan.experiment, *job.keys[0][:2], job.run), output.trained)
+                store(folder, output.results)
+                for result in output.results:
                     watcher.game_ended(result)
+                watcher.job_ended(job, output)
 
 
 def _pool_sizes(experiment: Experiment, workers: int) -> dict[int, int]:
     """How many games may be played at once, by the cores that each needs."""
-    if not Budget.parse(experiment.budget).is_real_time:
+    if not any(experiment.budget_of(agent).is_real_time for agent in experiment.agents):
         return {1: workers}
     cores, needs = usable_cores(), sorted(set(map(experiment.cores_for, experiment.agents)))
     if needs[-1] > cores:
@@ -99,6 +109,5 @@ def _pool_sizes(experiment: Experiment, workers: int) -> dict[int, int]:
 
 def _play_here(sizes: dict[int, int], jobs: Jobs, note: Callable[[str], None]) -> Generator[Any, None, None]:
     for cores, workers in sizes.items():
-        games = "1 game" if workers == 1 else f"{workers} games"
-        note(f"playing {games} at a time" + (", with a second core for each learner" if cores > 1 else ""))
+        note(f"workers: {workers}" + (", with a second core for each learner" if cores > 1 else ""))
         yield from run_tasks(play_job, (job for job in jobs() if job.cores == cores), workers)

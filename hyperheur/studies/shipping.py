@@ -11,10 +11,9 @@ from pathlib import Path
 
 from hyperheur.errors import HyperheurError
 from hyperheur.runs.storage import reporting_faults, write_whole
-from hyperheur.studies.jobs import Job, play_job
-from hyperheur.studies.plan_agents import Recipe
-from hyperheur.studies.results import Result
-from hyperheur.studies.workers import Report
+from hyperheur.studies.jobs import Job, Output, play_job
+from hyperheur.studies.recipes import AS_A_FILE, Recipe
+from hyperheur.studies.workers import Notify
 
 _folders: list[tempfile.TemporaryDirectory[str]] = []  # Each is removed when the process ends.
 
@@ -22,6 +21,8 @@ _folders: list[tempfile.TemporaryDirectory[str]] = []  # Each is removed when th
 @cache
 def portable(recipe: Recipe) -> Recipe:
     """With paths that start from the folder that holds all of its files. It is rehearsed here before it is sent."""
+    if recipe.module == "__main__":
+        raise HyperheurError(f"a cluster cannot import {recipe.name} from this script or notebook. {AS_A_FILE}")
     if not recipe.files:
         return recipe
     try:
@@ -71,6 +72,6 @@ def _unpacked(recipe: Recipe) -> Recipe:
     return replace(recipe, folder=str(root / recipe.folder), files=files)
 
 
-def play_shipped(job: Job, report: Report) -> list[Result]:
+def play_shipped(job: Job, notify: Notify) -> Output:
     """The job's recipe is a portable one."""
-    return play_job(replace(job, recipe=_unpacked(job.recipe)), report)
+    return play_job(replace(job, recipe=_unpacked(job.recipe)), notify)

@@ -21,7 +21,7 @@ from hyperheur.watchdog import STUCK_EXIT_CODE, Watchdog
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
 
-Report = Callable[[Any], None]
+Notify = Callable[[Any], None]
 
 MAX_WORKERS = 1024
 _CHECK_SECONDS = 0.5  # A worker's child can hold its sentinel open, so the sentinel alone is not enough.
@@ -63,14 +63,14 @@ def checked_workers(workers: int | None) -> int:
 
 
 def run_tasks(
-    function: Callable[[_Task, Report], _Result],
+    function: Callable[[_Task, Notify], _Result],
     tasks: Iterable[_Task],
     workers: int | None = None,
     *,
     retries: int = 2,
     start_method: str | None = None,
 ) -> Generator[Note[_Task] | Finished[_Task, _Result] | Failed[_Task], None, None]:
-    """Call `function(task, report)` on each task, and yield its notes and then one `Finished` or `Failed`.
+    """Call `function(task, notify)` on each task, and yield its notes and then one `Finished` or `Failed`.
 
     Tasks are drawn only as workers fall free. The function, tasks, notes and results must suit `pickle`. A task whose
     worker dies is tried `retries` more times; one that raises is not. Closing the generator ends the workers, so use

@@ -14,6 +14,7 @@ Location = str | os.PathLike[str]
 
 BUILT_IN = Path(__file__).parent.parent / "games"
 _VARIANT_FOLDERS = ("2player", "gameDesign")  # GVGAI's examples repeat many names in these
+_LONGEST_ADVICE = 160  # characters; a list of GVGAI's games would fill the screen
 _LEVEL_NAME = re.compile(r"(.+)_lvl([0-9]+)")
 
 
@@ -55,6 +56,8 @@ def find_game(game: Location, games: Location | None = None) -> Path:
             return matches[0]
     known = [known_name for folder in folders for known_name in games_under(folder)]
     advice = suggestion(Path(name).name, known)
+    if len(advice) > _LONGEST_ADVICE:
+        advice = f"`hyperheur list games` shows all {len(set(known)):,}."
     if len(folders) == 1:
         advice += " For GVGAI's games, pass --games GVGAI/examples."
     raise HyperheurError(f"no file or game is called {os.fspath(game)!r}. {advice}")

@@ -1,0 +1,84 @@
+"""The folder that `evolve` wrote at format 1, read as an experiment's."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from pydantic import ConfigDict, Field
+
+from hyperheur.errors import HyperheurError
+from hyperheur.runs.records import Record
+from hyperheur.runs.storage import read_record
+from hyperheur.studies.gp_run import CurvePoint
+from hyperheur.studies.plan_games import layout_of
+from hyperheur.studies.records import AgentEntry, Experiment, GameEntry, Limit, Result
+from hyperheur.studies.training import GPRunRecord
+
+EVOLVE_FILE, CHECKPOINT_FILE = "evolve.json", "checkpoint.json"
+
+
+class _Loose(Record):
+    model_config = ConfigDict(extra="allow")
+    format: int
+
+
+class _Checkpoint(_Loose):
+    champion: str
+    curve: list[dict[str, Any]] = Field(min_length=1)
+    trials: list[dict[str, Any]]
+
+
+def read_checkpoint(folder: Path) -> GPRunRecord:
+    """It did not count calls."""
+    stored = read_record(folder / CHECKPOINT_FILE, _Checkpoint)
+    try:
+        curve = [CurvePoint(calls=0, fixed_fitness=point.pop("panel_fitness"), **point) for point in stored.curve]
+    except (KeyError, TypeError, ValueError):
+        raise HyperheurError(f"{folder / CHECKPOINT_FILE}: the file is damaged") from None
+    return GPRunRecord(format=1, champion=stored.champion, size=curve[-1].champion_size, calls=0, curve=curve)
+
+
+def read_evolve_folder(folder: Path) -> tuple[Experiment, list[Result]]:
+    try:
+        return _converted(folder, read_record(folder / EVOLVE_FILE, _Loose).model_dump())
+    except (KeyError, TypeError, ValueError, AttributeError):
+        raise HyperheurError(f"{folder}: {EVOLVE_FILE} or a {CHECKPOINT_FILE} is damaged") from None
+
+
+def _converted(folder: Path, study: dict[str, Any]) -> tuple[Experiment, list[Result]]:
+    data = study["course"]
+    game, seeds, tested = data["game"], data["test_seeds"], data["test_levels"]
+    trained = {walk["level"]["label"]: layout_of(walk["level"]["text"]) for walk in data["walks"]}
+    is_new = not any(layout_of(level["text"]) in trained.values() for level in tested)
+    results, agents, runs = [], [], 1
+    for name in study["sets"]:
+        generations = 1
+        for run, stored in _checkpoints(folder, name):
+            runs, generations = max(runs, run), max(generations, len(stored.curve))
+            for trial in stored.trials:
+                key = name, game, trial["level"], run, trial["seed"]
+                repeat, score, ticks = seeds.index(trial["seed"]) + 1, float(trial["score"]), int(trial["ticks"])
+                outcome: Any = "win" if trial["won"] else "loss"
+                results.append(Result(*key, outcome, score, ticks, repeat=repeat, champion=stored.champion))
+        varied = {"primitives": name}
+        settings, limit = study["settings"] | varied, Limit(generations=generations)
+        agents.append(AgentEntry(label=name, name="gp", settings=settings, varied=varied, limit=limit))
+    levels = [level["label"] for level in tested]
+    return Experiment(
+        **{key: study[key] for key in ("format", "versions", "seed", "budget")},
+        title=game,
+        runs=runs,
+        episodes=len(seeds),
+        learner_has_own_core=False,
+        agents=agents,
+        games=[GameEntry(name=game, sets=[], levels=levels, unseen="levels" if is_new else "seeds")],
+        scope="one game",
+        training=[GameEntry(name=game, sets=[], levels=list(trained))],
+    ), results
+
+
+def _checkpoints(folder: Path, name: str) -> Iterator[tuple[int, _Checkpoint]]:
+    for path in sorted(folder.glob(f"*/{CHECKPOINT_FILE}")):
+        owner, _, number = path.parent.name.rpartition("-")
+        if owner == name and number.isdecimal():
+            yield int(number), read_record(path, _Checkpoint)

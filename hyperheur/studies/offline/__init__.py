@@ -1,1 +1,0 @@
-"""GP away from live play, to compare primitive sets."""
