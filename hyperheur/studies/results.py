@@ -34,6 +34,7 @@ class AgentEntry(Record):
     label: str
     name: str  # the built-in agent or the user's file
     settings: dict[str, Any]
+    varied: dict[str, Any] = pydantic.Field({})
     learns: bool = False
     carry: Carry = "none"  # how far its population goes along
     fingerprints: dict[str, str] = pydantic.Field({})
@@ -124,6 +125,12 @@ class Results:
     def published(self) -> Path | None:
         path = self.folder / PUBLISHED_FILE
         return path if path.is_file() else None
+
+    def to_pandas(self) -> Any:
+        """A DataFrame of the results that count in a report, with `won` and a column for each varied setting."""
+        from hyperheur.studies.data_frame import data_frame
+
+        return data_frame(self)
 
     def __len__(self) -> int:
         return len(self.results)

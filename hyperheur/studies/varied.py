@@ -1,0 +1,43 @@
+"""The settings that an experiment varies, and each agent's value for them."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from hyperheur.studies.results import AgentEntry
+
+Value = bool | int | float | str | None
+
+
+def varied_settings(agents: Sequence["AgentEntry"]) -> dict[str, dict[str, Value]]:
+    """By setting, then by agent's label. An agent that has no such setting has None.
+
+    Where agents do not record what was varied, it is what differs among those of the same name.
+    """
+    values = {agent.label: _settings(agent) for agent in agents}
+    keys = [key for agent in agents for key in _flat(agent.varied)]
+    namesakes: dict[str, list[dict[str, Value]]] = {}
+    for agent in agents:
+        if not agent.varied:
+            namesakes.setdefault(agent.name, []).append(values[agent.label])
+    for group in namesakes.values():
+        every = dict.fromkeys(key for settings in group for key in settings)
+        keys += [key for key in every if len({settings.get(key) for settings in group}) > 1]
+    return {key: {label: settings.get(key) for label, settings in values.items()} for key in dict.fromkeys(keys)}
+
+
+def _settings(agent: "AgentEntry") -> dict[str, Value]:
+    carry: dict[str, Value] = {"carry": agent.carry} if agent.learns else {}
+    return _flat(agent.settings) | carry | _flat(agent.varied)
+
+
+def _flat(settings: Mapping[str, Any], prefix: str = "") -> dict[str, Value]:
+    """Under the dotted keys that `--set` takes. A list becomes JSON, so that results can be grouped by it."""
+    flat: dict[str, Value] = {}
+    for key, value in settings.items():
+        if isinstance(value, dict):
+            flat |= _flat(value, f"{prefix}{key}.")
+        else:
+            flat[prefix + key] = json.dumps(value, ensure_ascii=False) if isinstance(value, list | tuple) else value
+    return flat
