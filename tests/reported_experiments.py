@@ -74,3 +74,21 @@ def as_published(folder="results"):
     path = stored(results, folder=folder, sets={"first-half": games[:10], "second-half": games[10:]})
     shutil.copy(DISSERTATION, path / PUBLISHED_FILE)
     return path
+
+
+def swept(populations=(20, 5, 10), games=("g", "h", "i"), runs=10, levels=2, recorded=True, folder="results"):
+    """RHEA by population and selection, beside `random`. It wins more often with more plans, and with lexicase."""
+    random, agents, results = np.random.default_rng(1), {"random": {"name": "random"}}, []
+    chances = {"random": 0.1}
+    for population in populations:
+        for selection, gain in (("tournament", 0), ("lexicase", 0.2)):
+            label = f"rhea population={population} gp.selection={selection}"
+            varied = {"population": population, "gp.selection": selection} if recorded else {}
+            settings = {"population": population, "depth": 10, "gp": {"selection": selection}}
+            agents[label], chances[label] = {"settings": settings, "varied": varied}, population / 40 + gain
+    for agent, chance in chances.items():
+        for game in games:
+            for place, won in enumerate((random.random(levels * runs) < chance).tolist()):
+                outcome, score = "win" if won else "loss", 5 * won + place % 7
+                results.append(result(agent, game, place // runs, place % runs + 1, outcome, score))
+    return stored(results, folder=folder, agents=agents, sets={"easy": games[:2]})

@@ -29,6 +29,9 @@ class Estimate:
     low: float | None = None
     high: float | None = None
 
+    def columns(self, name: str) -> dict[str, float | None]:
+        return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
+
 
 @dataclass(frozen=True)
 class RankTest:

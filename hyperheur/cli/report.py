@@ -14,12 +14,15 @@ _TABLE_SUFFIXES = (".csv", ".md", ".tex")
 @click.command("report")
 @click.argument("folder", metavar="DIR", required=False)
 @click.option("--agent", "agents", metavar="LABEL", multiple=True, help="Rank and compare only these. Repeatable.")
+@click.option("--game", "games", metavar="NAME", multiple=True, help="Only this game or set of games. Repeatable.")
+@click.option("--against", metavar="KEY", multiple=True, help="Show the sweep of only this setting. Repeatable.")
 @click.option("--published", metavar="FILE", help="Figures to show beside ours. [default: DIR/published.csv]")
 @click.option("--table", "tables", metavar="NAME", multiple=True, help="Only this table, such as ranking. Repeatable.")
 @click.option("--all", "every_table", is_flag=True, help="Add each game's tests to the terminal, Markdown and LaTeX.")
 @click.option("--export", metavar="FILE", multiple=True, help="The tables as .md, .tex or .csv (a file for each).")
 @click.option("--chart", metavar="FILE", help="Bars of the win rates, as .svg .png or .pdf.")
 @click.option("--score-chart", metavar="FILE", help="Bars of the scores, as .svg .png or .pdf.")
+@click.option("--sweep-chart", metavar="FILE", help="Wins and score against each varied setting, as .svg .png or .pdf.")
 @click.option(
     "--html", metavar="[FILE]", is_flag=False, flag_value="", help=f"One page with it all. [default: DIR/{_PAGE_FILE}]"
 )
@@ -28,12 +31,15 @@ _TABLE_SUFFIXES = (".csv", ".md", ".tex")
 def command(
     folder: str | None,
     agents: tuple[str, ...],
+    games: tuple[str, ...],
+    against: tuple[str, ...],
     published: str | None,
     tables: tuple[str, ...],
     every_table: bool,
     export: tuple[str, ...],
     chart: str | None,
     score_chart: str | None,
+    sweep_chart: str | None,
     html: str | None,
     force: bool,
     as_json: bool,
@@ -44,6 +50,7 @@ def command(
     Example:
       hyperheur report results
       hyperheur report results --html --export tables.tex --chart wins.pdf
+      hyperheur report results --game zelda --against population --sweep-chart sweep.pdf
     """
     if folder is None and html:  # `report --html DIR`
         folder, html = html, ""
@@ -51,7 +58,7 @@ def command(
         raise click.MissingParameter(param_type="argument", param_hint="'DIR'")
 
     from hyperheur.analysis.standings.tables import TABLES, report
-    from hyperheur.views.exports import report_text
+    from hyperheur.views.exports import report_latex, report_text
     from hyperheur.views.exports.outputs import output_path, write_outputs
     from hyperheur.views.report_cells import DETAILS, one_line
 
@@ -64,7 +71,7 @@ def command(
     table_paths = [output_path(name, _TABLE_SUFFIXES, force or name.lower().endswith(".csv")) for name in export]
     page_path = output_path(html, [".html", ".htm"], force) if html else None
 
-    found = report(folder, published=published, agents=agents)
+    found = report(folder, published=published, agents=agents, games=games, against=against)
     files: dict[Path, str | bytes] = {}
     for path in table_paths:
         if path.suffix.lower() == ".csv":
@@ -72,19 +79,24 @@ def command(
                 output_path(each, (), force): text for each, text in report_text.csv_files(found, names, path).items()
             }
         else:
-            files[path] = (report_text.markdown if path.suffix.lower() == ".md" else report_text.latex)(found, shown)
-    if chart or score_chart:
+            files[path] = (report_text.markdown if path.suffix.lower() == ".md" else report_latex.latex)(found, shown)
+    if chart or score_chart or sweep_chart:
         from hyperheur.views.exports.inspections import FIGURE_SUFFIXES
-        from hyperheur.views.pictures import report_charts
+        from hyperheur.views.pictures import report_charts as bars
+        from hyperheur.views.pictures import sweep_chart as lines
         from hyperheur.views.pictures.rendering import rendered
 
-        if obstacle := report_charts.obstacle(found):
-            raise HyperheurError(obstacle)
-        for target, figure in ((chart, report_charts.win_rate_figure), (score_chart, report_charts.score_figure)):
+        for target, figure, obstacle in (
+            (chart, bars.win_rate_figure, bars.obstacle),
+            (score_chart, bars.score_figure, bars.obstacle),
+            (sweep_chart, lines.sweep_figure, lines.obstacle),
+        ):
             if target:
+                if cause := obstacle(found):
+                    raise HyperheurError(cause)
                 path = output_path(target, FIGURE_SUFFIXES, force)
                 if path in files:
-                    raise click.UsageError("--chart and --score-chart need different files")
+                    raise click.UsageError("--chart, --score-chart and --sweep-chart need different files")
                 files[path] = rendered(figure(found), path.suffix)
     if html is not None:
         from hyperheur.views.pages.report_page import report_page

@@ -1,20 +1,24 @@
 """A report's tables as people read them: rounded, with intervals beside their means, and in groups."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
 from hyperheur.analysis.standings.pairs import Row
+from hyperheur.analysis.standings.sweeps import value_text
 from hyperheur.analysis.standings.tables import Report, Table
 from hyperheur.analysis.statistics import SIGNIFICANCE
 from hyperheur.views.terminal.console import plain
 
 DETAILS = "game_tests"  # Too long to show unasked.
-_NAMES = ("agent", "first", "second", "game")
+_NAMES = ("agent", "first", "second", "game", "value")
+_UNSHOWN = {"sweeps": "agent", "paired_tests": "p", "game_tests": "p"}
 _GROUPED_BY = {
     "ranking": "{set} ({games} ranked)",
     "scores": "{set} ({games} ranked)",
+    "sweeps": "{set} ({games} ranked): {line}, by {setting}",
+    "differences": "{set}: resampling {resampled}",
     "game_wins": "{game}",
     "game_scores": "{game}",
     "wins_counts": "{test}",
@@ -32,7 +36,9 @@ _HEADINGS = {
     "published_score": "published",
     "published_sd": "publ. sd",
     "published_win_rate": "published",
+    "scaled_score_lead": "scaled score",
     "u": "U",
+    "win_rate_lead": "win rate",
 }
 _FORMATS = {
     "a": ".2f",
@@ -40,6 +46,7 @@ _FORMATS = {
     "p_mann_whitney": ".2g",
     "published_win_rate": ".1%",
     "scaled_score": ".3f",
+    "scaled_score_lead": "+z.3f",
     "win_rate": ".1%",
 }
 
@@ -63,13 +70,24 @@ def sheets(report: Report, names: Collection[str], most_rows: int | None = None)
     return (_sheet(name, report.tables[name], most_rows) for name in names if report.tables[name].rows)
 
 
+def column_parts(sheet: Sheet, widths: Sequence[float], room: float) -> list[list[int]]:
+    """Columns that do not fit follow in another part, with the names again."""
+    names = list(range(sheet.name_columns))
+    parts = [[*names, sheet.name_columns]]
+    for column in range(sheet.name_columns + 1, len(widths)):
+        if sum(widths[place] for place in [*parts[-1], column]) > room:
+            parts.append([*names])
+        parts[-1].append(column)
+    return parts
+
+
 def _sheet(name: str, table: Table, most_rows: int | None) -> Sheet:
     rows, label = table.rows[:most_rows], _GROUPED_BY[name]
     columns = [
         column
         for column in rows[0]
         if f"{{{column}}}" not in label
-        and not (column == "p" or column.endswith(("_low", "_high")))
+        and not (column == _UNSHOWN.get(name) or column.endswith(("_low", "_high")))
         and any(row[column] is not None for row in rows)
     ]
     groups = [
@@ -84,19 +102,23 @@ def _sheet(name: str, table: Table, most_rows: int | None) -> Sheet:
 
 def _cell(column: str, row: Row) -> str:
     value, low, high = row[column], row.get(f"{column}_low"), row.get(f"{column}_high")
+    if column == "value":
+        return one_line(value_text(value))
     if value is None:
         return "-"
     if low is None or high is None:
         return _value(column, value)
     if column == "win_rate":
         return f"{_value(column, value)} ({100 * low:.1f}-{100 * high:.1f})"
+    if column.endswith("_lead"):
+        return f"{_value(column, value)} ({_value(column, low)}, {_value(column, high)})"
     return f"{_value(column, value)} ± {_value(column, high - value)}"
 
 
 def _value(column: str, value: Any) -> str:
     if isinstance(value, str):
         return one_line(value)
-    if column == "gap":
+    if column in ("gap", "win_rate_lead"):
         return f"{100 * value:+z.1f}"
     if column == "p_holm":
         return ("* " if value < SIGNIFICANCE else "") + (f"{value:.2g}" if value else "<1e-300")

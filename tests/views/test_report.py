@@ -1,7 +1,6 @@
 import csv
 import json
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -128,15 +127,6 @@ def test_names_stay_text(odd_folder):
     assert set(ODD_NAMES[:3]) < {child.content for token in tokens for child in token.children or ()}
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is absent")
-def test_the_latex_compiles(odd_folder):
-    invoke("report", odd_folder, "--all", "--export", "t.tex")
-    preamble = r"\documentclass{article}\usepackage{booktabs,longtable}"
-    Path("paper.tex").write_text(preamble + r"\begin{document}\input{t}\end{document}")
-    done = subprocess.run(["pdflatex", "-interaction=nonstopmode", "paper"], capture_output=True, timeout=300)
-    assert done.returncode == 0, done.stdout[-2000:]
-
-
 @pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is absent")
 def test_the_page_stands_alone_and_fits_a_phone(odd_folder):
     assert invoke("report", odd_folder, "--html", "page.html").exit_code == 0
@@ -147,7 +137,8 @@ def test_the_page_stands_alone_and_fits_a_phone(odd_folder):
         page.on("request", lambda request: request.url.startswith(("data:", address)) or faults.append(request.url))
         page.set_viewport_size({"width": 380, "height": 700})
         page.goto(address)
-        assert page.evaluate("[...document.querySelectorAll('details')].map(each => each.id)") == list(TABLES)
+        shown = page.evaluate("[...document.querySelectorAll('details')].map(each => each.id)")
+        assert shown == [name for name in TABLES if name != "sweeps"]
         assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True, True]
         assert page.evaluate("document.documentElement.scrollWidth") <= 380
         assert set(ODD_NAMES[:3]) < set(page.locator("#ranking td").all_text_contents())

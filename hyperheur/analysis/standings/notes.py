@@ -10,14 +10,14 @@ from hyperheur.studies.results import Experiment, Result, Results, describe
 _MOST_NAMES, _LONGEST_ERROR = 12, 200
 
 
-def _listed(names: Iterable[str]) -> str:
+def listed(names: Iterable[str]) -> str:
     every = list(names)
     more = f" and {len(every) - _MOST_NAMES} more" if len(every) > _MOST_NAMES else ""
     return ", ".join(every[:_MOST_NAMES]) + more
 
 
 def _counted(results: Sequence[Result]) -> str:
-    return _listed(f"{agent} ({count:,})" for agent, count in Counter(each.agent for each in results).items())
+    return listed(f"{agent} ({count:,})" for agent, count in Counter(each.agent for each in results).items())
 
 
 def _errors(errors: Sequence[Result]) -> str:
@@ -41,14 +41,14 @@ def coverage_notes(
     if not agents:
         yield "No game has been finished yet."
         return
-    if absent := _listed(agent for agent in chosen if agent not in agents):
+    if absent := listed(agent for agent in chosen if agent not in agents):
         yield f"Left out, with no finished game: {absent}."
     ranked = {game.name: game for game in games if game.is_ranked}
-    if unranked := _listed(game.name for game in experiment.games if game.name not in ranked):
+    if unranked := listed(game.name for game in experiment.games if game.name not in ranked):
         advice = " Choose fewer agents with --agent to rank more games." if len(games) > len(ranked) else ""
         yield f"Left out of the ranking and overall means, with no level played by every agent: {unranked}.{advice}"
     partial = [game for game in ranked.values() if game.shared_levels < game.planned_levels]
-    if levels := _listed(f"{game.name} ({game.shared_levels} of {game.planned_levels})" for game in partial):
+    if levels := listed(f"{game.name} ({game.shared_levels} of {game.planned_levels})" for game in partial):
         yield f"Means cover only the levels that every agent has played: {levels}."
     if any(game.played.sum() < len(agents) * game.planned_levels * experiment.runs for game in games):
         yield (
@@ -59,14 +59,14 @@ def coverage_notes(
 
 def fairness_notes(experiment: Experiment, agents: Sequence[str]) -> Iterator[str]:
     entries = [agent for agent in experiment.agents if agent.label in agents]
-    if learners := _listed(agent.label for agent in entries if agent.learns):
+    if learners := listed(agent.label for agent in entries if agent.learns):
         extra = (
             "had a core of its own, which GVGAI's competition does not allow"
             if experiment.learner_has_own_core
             else "worked on top of the budget, which counts only the controller"
         )
         yield f"The learner {extra}: {learners}."
-    if carriers := _listed(f"{agent.label} (across {agent.carry})" for agent in entries if agent.carry != "none"):
+    if carriers := listed(f"{agent.label} (across {agent.carry})" for agent in entries if agent.carry != "none"):
         yield (
             f"The population was carried along: {carriers}. The games of one run then depend on each other, "
             "so intervals and p-values may be too small."
@@ -77,9 +77,9 @@ def published_notes(
     published: Published, experiment: Experiment, agents: Sequence[str], games: Sequence[GameSamples]
 ) -> Iterator[str]:
     labels, authors = {agent.label for agent in experiment.agents}, dict.fromkeys(agent for agent, _ in published)
-    if unused := _listed(agent for agent in authors if agent not in labels):
+    if unused := listed(agent for agent in authors if agent not in labels):
         yield f"Published figures are unused, because no agent has exactly their name: {unused}."
     if matched := [agent for agent in agents if agent in authors]:
         lacking = (game.name for game in games if not any((agent, game.name) in published for agent in matched))
-        if names := _listed(lacking):
+        if names := listed(lacking):
             yield f"Games with no published figure under exactly their name: {names}."

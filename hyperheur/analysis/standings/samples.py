@@ -33,6 +33,10 @@ class WeightedSample:
     def mean_score(self) -> Estimate:
         return mean_interval(self.score, weights=self.weights)
 
+    @cached_property
+    def mean_scaled_score(self) -> Estimate:
+        return mean_interval(self.scaled_score, weights=self.weights)
+
     @property
     def standing(self) -> tuple[float, float]:
         """What agents are ranked by."""
@@ -62,8 +66,9 @@ class GameSamples:
         low, high = min(earned), max(earned)
         self.scaled_score = np.clip((self.score - low) / (high - low) if low < high else self.score - low + 0.5, 0, 1)
 
-        self._level = np.array([level for level, _, _ in column_of])
-        self._counts = np.array([np.bincount(self._level[row], minlength=len(game.levels)) for row in self.played])
+        self.level = np.array([level for level, _, _ in column_of])
+        self.run = np.array([run for _, run, _ in column_of])
+        self._counts = np.array([np.bincount(self.level[row], minlength=len(game.levels)) for row in self.played])
         self._is_shared: Array = self._counts.min(axis=0) > 0
         self.shared_levels = int(self._is_shared.sum())  # those that every agent has played
         self.samples = {agent: self._sample(row) for row, agent in enumerate(agents) if self.played[row].any()}
@@ -78,8 +83,8 @@ class GameSamples:
 
     def _sample(self, row: int) -> WeightedSample:
         levels = self._counted_levels(row)
-        kept = self.played[row] & levels[self._level]
-        weights = 1 / (self._counts[row, self._level[kept]] * levels.sum())
+        kept = self.played[row] & levels[self.level]
+        weights = 1 / (self._counts[row, self.level[kept]] * levels.sum())
         return WeightedSample(self.won[row, kept], self.score[row, kept], self.scaled_score[row, kept], weights)
 
 

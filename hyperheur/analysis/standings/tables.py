@@ -7,15 +7,16 @@ from pathlib import Path
 from statistics import fmean
 
 from hyperheur.analysis.standings import notes
+from hyperheur.analysis.standings.differences import differences
 from hyperheur.analysis.standings.pairs import MEASURES, PairTests, Row
 from hyperheur.analysis.standings.samples import GameSamples, WeightedSample, game_samples
-from hyperheur.analysis.statistics import F1_POINTS, SIGNIFICANCE, Estimate, deviation, f1_points, mean_interval, places
-from hyperheur.errors import HyperheurError, suggestion
+from hyperheur.analysis.standings.selection import chosen_agents, game_sets, with_games
+from hyperheur.analysis.standings.sweeps import sweep_points
+from hyperheur.analysis.statistics import F1_POINTS, SIGNIFICANCE, deviation, f1_points, places
 from hyperheur.studies.published import Published, read_published
-from hyperheur.studies.results import Experiment, Results, load_results
+from hyperheur.studies.results import Results, load_results
 from hyperheur.vgdl.library import Location
 
-ALL_GAMES = "all games"
 MOST_MATCHES = 50_000  # pairs of agents times games
 
 _BEATS = f"The row's agent over the column's, two-sided at {SIGNIFICANCE:.0%}."
@@ -30,6 +31,15 @@ TABLES = {  # title and caption, by name
         "Scores",
         "Means over games, with 95% intervals. Games with large scores rule the plain mean; "
         "the scaled one puts each game's lowest score at 0 and its highest at 1.",
+    ),
+    "sweeps": (
+        "Wins and scores by setting",
+        "Within a group, only the named setting changes. Means over games, with 95% intervals.",
+    ),
+    "differences": (
+        "Differences between agents",
+        "The first agent less the second, on the levels and seeds that both played; win rates are in points. "
+        "Brackets hold 95% bootstrap intervals from n games or runs, not corrected for the number of pairs.",
     ),
     "game_wins": ("Win rates by game", "Brackets hold 95% intervals. The gap is ours less the published, in points."),
     "game_scores": ("Scores by game", "Means with 95% intervals, and standard deviations."),
@@ -71,19 +81,43 @@ class Report:
         return f"<Report of {str(self.folder)!r}, with the tables {', '.join(self.tables)}>"
 
 
-def report(source: Location | Results, *, published: Location | None = None, agents: Sequence[str] = ()) -> Report:
+def report(
+    source: Location | Results,
+    *,
+    published: Location | None = None,
+    agents: Sequence[str] = (),
+    games: Sequence[str] = (),
+    against: Sequence[str] = (),
+) -> Report:
     """The tables of an experiment, finished or not.
 
     `published` takes the place of the folder's published.csv. With `agents`, only those are ranked and compared.
+    `games` keeps only those games and sets, and `against` only those varied settings in the table of sweeps.
     """
-    results = source if isinstance(source, Results) else load_results(source, actions=False)
+    agents, games, against = ([names] if isinstance(names, str) else names for names in (agents, games, against))
+    whole = source if isinstance(source, Results) else load_results(source, actions=False)
+    results = with_games(whole, games) if games else whole
+    chosen = chosen_agents(results.experiment, agents)
+    summary, kept, planned = _summary(results, chosen), len(results.experiment.games), len(whole.experiment.games)
+    if games:
+        summary = f"Filtered to {notes.listed(dict.fromkeys(games))}: {kept:,} of {planned:,} games. {summary}"
+    return _report(results, summary, chosen, game_sets(results.experiment, kept < planned), published, against)
+
+
+def _report(
+    results: Results,
+    summary: str,
+    chosen: Sequence[str],
+    sets: dict[str, set[str]],
+    published: Location | None,
+    against: Sequence[str],
+) -> Report:
     experiment = results.experiment
-    chosen = _chosen(experiment, [agents] if isinstance(agents, str) else agents)
     path = results.published if published is None else Path(published).expanduser()
     figures = read_published(path) if path else {}
     finishers = {result.agent for result in results if result.counts}
     present = [agent for agent in chosen if agent in finishers]
-    games, sets = game_samples(results, present), _sets(experiment)
+    games, points = game_samples(results, present), sweep_points(experiment, present, against)
     remarks = [
         *notes.coverage_notes(experiment, chosen, present, games),
         *notes.outcome_notes(results, chosen),
@@ -97,6 +131,7 @@ def report(source: Location | Results, *, published: Location | None = None, age
             samples = {agent: WeightedSample.joined([game.samples[agent] for game in ranked]) for agent in present}
             rows["ranking"] += _ranking(name, ranked, samples, figures, is_whole=len(ranked) == len(members))
             rows["scores"] += _scores(name, ranked, samples, figures)
+            rows["sweeps"] += [_sweep(name, ranked, point, samples[point["agent"]]) for point in points]
     for game in games:
         rows["game_wins"] += _game_wins(game, figures)
         rows["game_scores"] += _game_scores(game, figures)
@@ -107,24 +142,17 @@ def report(source: Location | Results, *, published: Location | None = None, age
     else:
         tests = PairTests(present, games)
         rows["paired_tests"] = tests.across_games(sets)
+        rows["differences"] = differences(present, games, sets)
         for measure in MEASURES:
             rows[f"{measure}_counts"] = tests.counts(measure, figures)
             rows["game_tests"] += tests.by_game[measure]
     tables = {name: Table(*texts, [_tidy(row) for row in rows[name]]) for name, texts in TABLES.items()}
-    return Report(results.folder, experiment.title, _summary(results, chosen), remarks, present, tables)
+    return Report(results.folder, experiment.title, summary, remarks, present, tables)
 
 
 def _tidy(row: Row) -> Row:
     """Without the noise of rounding, which would show as 0.36949999999999994."""
     return {name: float(f"{value:.12g}") if isinstance(value, float) else value for name, value in row.items()}
-
-
-def _chosen(experiment: Experiment, agents: Sequence[str]) -> list[str]:
-    labels = [agent.label for agent in experiment.agents]
-    for agent in agents:
-        if agent not in labels:
-            raise HyperheurError(f"the experiment has no agent called {agent!r}. {suggestion(agent, labels)}")
-    return list(dict.fromkeys(agents)) or labels
 
 
 def _summary(results: Results, chosen: Sequence[str]) -> str:
@@ -135,23 +163,9 @@ def _summary(results: Results, chosen: Sequence[str]) -> str:
     return f"{count}, at {experiment.budget} a move. Runs a level: {experiment.runs:,}. Seed: {experiment.seed}."
 
 
-def _sets(experiment: Experiment) -> dict[str, set[str]]:
-    """All games first, unless the only named set is just that."""
-    sets: dict[str, set[str]] = {}
-    for game in experiment.games:
-        for name in game.sets:
-            sets.setdefault(name, set()).add(game.name)
-    every = {game.name for game in experiment.games}
-    return sets if list(sets.values()) == [every] else {ALL_GAMES: every, **sets}
-
-
-def _interval(name: str, estimate: Estimate) -> Row:
-    return {name: estimate.value, f"{name}_low": estimate.low, f"{name}_high": estimate.high}
-
-
 def _win_rate(sample: WeightedSample, published: float | None) -> Row:
     gap = None if published is None else round(sample.standing[0] - published, 12) + 0.0
-    return _interval("win_rate", sample.win_rate) | {"published_win_rate": published, "gap": gap}
+    return sample.win_rate.columns("win_rate") | {"published_win_rate": published, "gap": gap}
 
 
 def _points(game: GameSamples) -> dict[str, float]:
@@ -201,10 +215,19 @@ def _scores(
     for agent, sample in samples.items():
         yield (
             {"set": name, "games": len(games), "agent": agent, "runs": len(sample.score)}
-            | _interval("score", sample.mean_score)
+            | sample.mean_score.columns("score")
             | {"published_score": _published_mean(figures, agent, games, "mean_score")}
-            | _interval("scaled_score", mean_interval(sample.scaled_score, weights=sample.weights))
+            | sample.mean_scaled_score.columns("scaled_score")
         )
+
+
+def _sweep(name: str, games: Sequence[GameSamples], point: Row, sample: WeightedSample) -> Row:
+    return (
+        {"set": name, "games": len(games), **point}
+        | sample.win_rate.columns("win_rate")
+        | sample.mean_score.columns("score")
+        | sample.mean_scaled_score.columns("scaled_score")
+    )
 
 
 def _game_wins(game: GameSamples, figures: Published) -> Iterator[Row]:
@@ -221,7 +244,7 @@ def _game_scores(game: GameSamples, figures: Published) -> Iterator[Row]:
     for agent, sample in game.samples.items():
         yield (
             {"game": game.name, "agent": agent}
-            | _interval("score", sample.mean_score)
+            | sample.mean_score.columns("score")
             | {"sd": deviation(sample.score, sample.weights)}
             | {"published_score": _published_mean(figures, agent, [game], "mean_score")}
             | {"published_sd": _published_mean(figures, agent, [game], "score_sd")}

@@ -1,4 +1,4 @@
-"""A report in the terminal, and as JSON, CSV, Markdown and LaTeX."""
+"""A report in the terminal, and as JSON, CSV and Markdown."""
 
 import json
 import re
@@ -11,25 +11,11 @@ from rich.text import Text
 
 from hyperheur.analysis.standings.tables import Report
 from hyperheur.runs.storage import as_csv
-from hyperheur.views.report_cells import Sheet, one_line, sheets
+from hyperheur.views.report_cells import Sheet, column_parts, one_line, sheets
 from hyperheur.views.terminal.console import table_console
 
 _PROSE_WIDTH = 100
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|&~$#]")
-_TEX = {
-    **{character: f"\\{character}" for character in "{}$&#_%"},
-    "\\": r"\textbackslash{}",
-    "^": r"\textasciicircum{}",
-    "~": r"\textasciitilde{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "`": r"\textasciigrave{}",
-    '"': r"\texttt{\char34}",
-    "[": "{[}",  # At the start of a row, these two would be read as part of the last row's end.
-    "*": "{*}",
-    "±": r"$\pm$",
-}
 
 
 def print_report(report: Report, names: Sequence[str]) -> None:
@@ -64,20 +50,13 @@ def _padded(sheet: Sheet, row: Sequence[str], widths: Sequence[int]) -> list[str
 
 
 def _lines(sheet: Sheet, room: int) -> Iterator[tuple[str, str]]:
-    """Columns that do not fit follow below, with the names again."""
     widths = _widths([sheet.headings, *(row for _, rows in sheet.groups for row in rows)])
-    names = list(range(sheet.name_columns))
-    parts = [[*names, sheet.name_columns]]
-    for column in range(sheet.name_columns + 1, len(widths)):
-        if sum(widths[place] + 2 for place in [*parts[-1], column]) > room:
-            parts.append([*names])
-        parts[-1].append(column)
 
     def line(row: Sequence[str], part: list[int]) -> str:
         cells = _padded(sheet, row, widths)
         return "".join(f"  {cells[column]}" for column in part)
 
-    for part in parts:
+    for part in column_parts(sheet, [width + 2 for width in widths], room):
         yield line(sheet.headings, part), "dim"
         for label, rows in sheet.groups:
             yield textwrap.fill(label, max(room, 1)), "cyan"
@@ -116,31 +95,3 @@ def markdown(report: Report, names: Sequence[str]) -> str:
         table = "\n".join(f"| {' | '.join(_padded(sheet, row, widths))} |" for row in rows)
         blocks += [f"## {sheet.title}", table, escaped(sheet.caption)]
     return "\n\n".join(blocks) + "\n"
-
-
-def _tex(text: str) -> str:
-    """pdfLaTeX stops at a character that it has no glyph for, so those past Latin-1 are spelt as code points."""
-    escaped = "".join(_TEX.get(each, each) if ord(each) < 256 else f"(U+{ord(each):04X})" for each in one_line(text))
-    return escaped.replace("--", "-{}-")
-
-
-def latex(report: Report, names: Sequence[str]) -> str:
-    lines = [r"% Needs \usepackage{booktabs,longtable}."]
-    lines += [rf"\noindent {_tex(text)}\par" for text in (report.title, report.summary, *report.notes)]
-    for sheet in sheets(report, names):
-        count = len(sheet.headings)
-        heading = rf"\toprule {' & '.join(map(_tex, sheet.headings))} \\ \midrule"
-        lines += [
-            "",
-            r"{\footnotesize\setlength{\tabcolsep}{4pt}",
-            rf"\begin{{longtable}}{{{'l' * sheet.name_columns:r<{count}}}}",
-            rf"\caption[{sheet.title}]{{{sheet.title}. {_tex(sheet.caption)}}} \\",
-            rf"{heading} \endfirsthead",
-            rf"{heading} \endhead",
-            r"\bottomrule \endfoot",
-        ]
-        for label, rows in sheet.groups:
-            lines.append(rf"\multicolumn{{{count}}}{{l}}{{\textbf{{{_tex(label)}}}}} \\*")
-            lines += [" & ".join(map(_tex, row)) + r" \\" for row in rows]
-        lines.append(r"\end{longtable}}")
-    return "\n".join(lines) + "\n"

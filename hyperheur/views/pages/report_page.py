@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from hyperheur.analysis.standings.tables import Report
 from hyperheur.views.pages.embedding import embedded, filled
-from hyperheur.views.pictures import report_charts
+from hyperheur.views.pictures import report_charts, sweep_chart
 from hyperheur.views.pictures.rendering import rendered
 from hyperheur.views.report_cells import DETAILS, one_line, sheets
 
@@ -12,18 +12,24 @@ _MOST_ROWS = 2000
 
 
 def report_page(report: Report, names: Sequence[str]) -> str:
-    obstacle = report_charts.obstacle(report)
-    figures = {"game_wins": report_charts.win_rate_figure, "game_scores": report_charts.score_figure}
+    drawings = {
+        "sweeps": (sweep_chart.sweep_figure, sweep_chart.obstacle(report)),
+        "game_wins": (report_charts.win_rate_figure, report_charts.obstacle(report)),
+        "game_scores": (report_charts.score_figure, report_charts.obstacle(report)),
+    }
+    if not report.tables["sweeps"].rows:
+        del drawings["sweeps"]
     charts = {
         name: embedded(rendered(figure(report), ".svg"))
-        for name, figure in figures.items()
+        for name, (figure, obstacle) in drawings.items()
         if name in names and not obstacle
     }
+    obstacles = dict.fromkeys(obstacle for _, obstacle in drawings.values())
     return filled(
         "report.html",
         title=one_line(report.title),
         summary=one_line(report.summary),
-        notes=[one_line(note) for note in (*report.notes, obstacle) if note],
+        notes=[one_line(note) for note in (*report.notes, *obstacles) if note],
         sheets=list(sheets(report, names, _MOST_ROWS)),
         charts=charts,
         folded=DETAILS,

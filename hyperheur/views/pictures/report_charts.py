@@ -27,7 +27,7 @@ _PUBLISHED: dict[str, Any] = {"marker": "D", "ms": 3.5, "mfc": "white", "mec": I
 
 def obstacle(report: Report) -> str:
     """Why there can be no chart, if so."""
-    games = len(_groups(report.tables["game_wins"].rows, "game"))
+    games = len(grouped(report.tables["game_wins"].rows, "game"))
     if not games:
         return "There is no chart until a game has been finished."
     if len(report.agents) > _MOST_AGENTS or games > _MOST_GAMES:
@@ -39,7 +39,7 @@ def obstacle(report: Report) -> str:
 def win_rate_figure(report: Report) -> Figure:
     """The sets, and then the games in as many strips as they need."""
     strips = []
-    sets, games = _groups(report.tables["ranking"].rows, "set"), _groups(report.tables["game_wins"].rows, "game")
+    sets, games = grouped(report.tables["ranking"].rows, "set"), grouped(report.tables["game_wins"].rows, "game")
     for groups in (sets if len(games) > 1 else [], games):  # A set of one game would only repeat it.
         if groups:
             count = math.ceil(len(groups) / min(_BARS_A_STRIP // len(report.agents), 10))
@@ -49,7 +49,7 @@ def win_rate_figure(report: Report) -> Figure:
     for axes, (groups, size) in zip(figure.axes, strips, strict=True):
         _draw_bars(axes, report.agents, groups, "win_rate")
         slant: dict[str, Any] = {"rotation": 15} if size * max(len(name) for name, _ in groups) > 165 else {}
-        axes.set_xticks(range(len(groups)), [_short(name) for name, _ in groups], **slant)
+        axes.set_xticks(range(len(groups)), [shortened(name) for name, _ in groups], **slant)
         margin = max(3 - size, 0) / 2
         axes.set(xlim=(-0.5 - margin, size - 0.5 + margin), ylim=(0, 1), yticks=(0, 0.5, 1), ylabel="win rate")
         axes.yaxis.set_major_formatter(PercentFormatter(1))
@@ -59,9 +59,9 @@ def win_rate_figure(report: Report) -> Figure:
 @mpl.rc_context(STYLE)
 def score_figure(report: Report) -> Figure:
     """A panel for each game, since their scales differ. With too many games, a panel for each set's scaled score."""
-    groups, measure = _groups(report.tables["game_scores"].rows, "game"), "score"
+    groups, measure = grouped(report.tables["game_scores"].rows, "game"), "score"
     if len(groups) > _MOST_PANELS and report.tables["scores"].rows:
-        groups, measure = _groups(report.tables["scores"].rows, "set"), "scaled_score"
+        groups, measure = grouped(report.tables["scores"].rows, "set"), "scaled_score"
     groups = groups[:_MOST_PANELS]
     figure = _figure(report, measure, math.ceil(len(groups) / _PANELS_A_ROW), min(len(groups), _PANELS_A_ROW))
     for axes in figure.axes[::_PANELS_A_ROW]:
@@ -69,30 +69,30 @@ def score_figure(report: Report) -> Figure:
     for axes, group in zip(figure.axes, groups, strict=False):
         _draw_bars(axes, report.agents, [group], measure)
         axes.set(xlim=(-0.6, 0.6), xticks=[])
-        axes.set_title(_short(group[0], 26), size="medium")
+        axes.set_title(shortened(group[0], 26), size="medium")
         axes.yaxis.set_major_locator(MaxNLocator(3))
     for axes in figure.axes[len(groups) :]:
         axes.remove()
     return figure
 
 
-def _groups(rows: Sequence[Row], key: str) -> list[tuple[str, list[Row]]]:
+def grouped(rows: Sequence[Row], key: str) -> list[tuple[str, list[Row]]]:
     return [(name, list(members)) for name, members in groupby(rows, itemgetter(key))]
 
 
-def _short(name: str, most: int = _LONGEST_NAME) -> str:
+def shortened(name: str, most: int = _LONGEST_NAME) -> str:
     """The end is kept too, since that is where the agents of a sweep differ."""
     return one_line(name if len(name) <= most else f"{name[: most // 2 - 1]}…{name[-most // 2 :]}")
 
 
-def _colour(place: int) -> Any:
+def colour(place: int) -> Any:
     """Ten strong colours, then their pale twins."""
     return mpl.colormaps["tab20"](place % 10 * 2 + place // 10)
 
 
 def _figure(report: Report, measure: str, rows: int, columns: int) -> Figure:
-    handles: list[Any] = [Patch(color=_colour(place)) for place in range(len(report.agents))]
-    labels = [_short(agent) for agent in report.agents]
+    handles: list[Any] = [Patch(color=colour(place)) for place in range(len(report.agents))]
+    labels = [shortened(agent) for agent in report.agents]
     handles.append(Line2D([], [], color=INK, marker="|", markersize=10, linestyle=""))
     labels.append("95% interval")
     if any(row.get(f"published_{measure}") is not None for table in report.tables.values() for row in table.rows):
@@ -118,7 +118,7 @@ def _draw_bars(axes: Any, agents: Sequence[str], groups: Sequence[tuple[str, lis
         [(x - width / 2, 0), (x - width / 2, y), (x + width / 2, y), (x + width / 2, 0)]
         for x, y in zip(centres, values, strict=True)
     ]
-    boxes = PolyCollection(corners, facecolors=[_colour(agent) for _, agent, _ in bars], edgecolors="white", lw=0.5)
+    boxes = PolyCollection(corners, facecolors=[colour(agent) for _, agent, _ in bars], edgecolors="white", lw=0.5)
     boxes.sticky_edges.y.append(0)
     axes.add_collection(boxes)
     apart = np.where(np.isnan(published), 0, width / 5)  # so that neither hides the other
