@@ -18,7 +18,7 @@ _GROUPED_BY = {
     "ranking": "{set} ({games} ranked)",
     "scores": "{set} ({games} ranked)",
     "sweeps": "{set} ({games} ranked): {line}, by {setting}",
-    "differences": "{set}: resampling {resampled}",
+    "differences": "{set}, resampling {resampled}: the lead of {first}",
     "game_wins": "{game}",
     "game_scores": "{game}",
     "wins_counts": "{test}",

@@ -39,7 +39,8 @@ TABLES = {  # title and caption, by name
     "differences": (
         "Differences between agents",
         "The first agent less the second, on the levels and seeds that both played; win rates are in points. "
-        "Brackets hold 95% bootstrap intervals from n games or runs, not corrected for the number of pairs.",
+        "Brackets hold 95% bootstrap intervals from n games or runs, not corrected for the number of pairs. "
+        "They are too narrow where n is below about eight.",
     ),
     "game_wins": ("Win rates by game", "Brackets hold 95% intervals. The gap is ours less the published, in points."),
     "game_scores": ("Scores by game", "Means with 95% intervals, and standard deviations."),

@@ -8,7 +8,7 @@ from hyperheur.analysis.standings.tables import Report
 from hyperheur.views.report_cells import Sheet, column_parts, one_line, sheets
 
 # In points at \footnotesize. The room is the text of a one-column article, and less than that of two columns.
-_ROOM, _GAP, _NARROW, _WIDE, _NAMES_ROOM = 340, 6, 4.3, 7.5, 190
+_ROOM, _GAP, _NARROW, _WIDE, _NAME_ROOM, _LABEL_ROOM = 340, 6, 4.3, 7.5, 90, 190
 _LINES_A_FLOAT, _FLOATS_AT_A_TIME, _LONGEST_WORD = 44, 16, 16
 _WIDE_CHARACTER = re.compile(r"[^ -~]|[A-Zmw%&#@=+<>]")
 _PREAMBLE = r"""% Needs \usepackage{booktabs}. A table takes one column if it fits there, and both if not.
@@ -58,9 +58,11 @@ def _tex(text: str) -> str:
 
 
 def _prose(text: str) -> str:
-    """A word too long for a line, such as a path, may break anywhere."""
+    """A long word, such as a path, may break anywhere as a last resort."""
     words = _spelt(text).split(" ")
-    return " ".join(r"\hskip0pt{}".join(map(_tex, word)) if len(word) > _LONGEST_WORD else _tex(word) for word in words)
+    return " ".join(
+        r"\penalty99{}".join(map(_tex, word)) if len(word) > _LONGEST_WORD else _tex(word) for word in words
+    )
 
 
 def _width(text: str) -> float:
@@ -79,9 +81,9 @@ def _fitted(text: str, room: float) -> tuple[str, int]:
 def _tabulars(sheet: Sheet) -> Iterator[str]:
     every = [sheet.headings, *(row for _, rows in sheet.groups for row in rows)]
     widths = [max(map(_width, column)) for column in zip(*every, strict=True)]
-    widths[: sheet.name_columns] = [
-        min(each, _NAMES_ROOM / sheet.name_columns) for each in widths[: sheet.name_columns]
-    ]
+    # Names wrap to fit the room that the numbers leave, before a table is split.
+    while sum(widths) + _GAP * len(widths) > _ROOM and (widest := max(widths[: sheet.name_columns])) > _NAME_ROOM:
+        widths[widths.index(widest)] = min(widest - 1, _ROOM)
     for part in column_parts(sheet, [width + _GAP for width in widths], _ROOM):
         heading = " & ".join(_tex(sheet.headings[column]) for column in part)
         start = rf"\begin{{tabular}}{{@{{}}{'l' * sheet.name_columns:r<{len(part)}}@{{}}}}"
@@ -94,7 +96,7 @@ def _bodies(sheet: Sheet, widths: dict[int, float]) -> Iterator[list[str]]:
     body: list[str] = []
     used = 0
     for label, rows in sheet.groups:
-        text, label_height = _fitted(label, max(sum(widths.values()), _NAMES_ROOM) / 1.2)  # Bold is wider.
+        text, label_height = _fitted(label, max(sum(widths.values()), _LABEL_ROOM) / 1.2)  # Bold is wider.
         heading = rf"\multicolumn{{{len(widths)}}}{{@{{}}l@{{}}}}{{\textbf{{{text}}}}} \\"
         cells = [[_fitted(row[column], width) for column, width in widths.items()] for row in rows]
         heights = [max(height for _, height in row) for row in cells]
