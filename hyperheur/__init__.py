@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from hyperheur.agents.agent import Agent
     from hyperheur.agents.budget import Clock
+    from hyperheur.analysis.comparison import Comparison
+    from hyperheur.analysis.evolve import evolve
     from hyperheur.analysis.standings.tables import Report, report
     from hyperheur.engine.game import Game, State, load_game
     from hyperheur.errors import HyperheurError
     from hyperheur.model.observation import Observation
     from hyperheur.runs.play import play
     from hyperheur.runs.run import Run, load_run
-    from hyperheur.studies.offline.comparison import Comparison
-    from hyperheur.studies.offline.evolve import evolve
     from hyperheur.studies.results import Results, load_results
     from hyperheur.studies.runner import run_experiment
     from hyperheur.vgdl.actions import Action
@@ -47,7 +47,7 @@ _HOMES = {
     "Action": "vgdl.actions",
     "Agent": "agents.agent",
     "Clock": "agents.budget",
-    "Comparison": "studies.offline.comparison",
+    "Comparison": "analysis.comparison",
     "Game": "engine.game",
     "HyperheurError": "errors",
     "Observation": "model.observation",
@@ -55,7 +55,7 @@ _HOMES = {
     "Results": "studies.results",
     "Run": "runs.run",
     "State": "engine.game",
-    "evolve": "studies.offline.evolve",
+    "evolve": "analysis.evolve",
     "load_game": "engine.game",
     "load_results": "studies.results",
     "load_run": "runs.run",

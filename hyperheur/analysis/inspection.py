@@ -144,13 +144,15 @@ class Inspection:
         return Counter(name for name in names if self.catalogue[name].role == "template")
 
 
-def inspect(source: Location, primitives: Location | None = None, game: Game | None = None) -> Inspection:
-    """Open a run folder, a typed formula, a JSON export or a population. Only `primitives` can make code run.
+def inspect(source: Location | Run, primitives: Location | None = None, game: Game | None = None) -> Inspection:
+    """Open a run or its folder, a typed formula, a JSON export or a population. Only `primitives` can make code run.
 
     With a `game`, a file's trees are bound to it as `play` would bind them.
     """
-    path = Path(source).expanduser()
     members = load_primitive_set(primitives).catalogue if primitives else {}
+    if isinstance(source, Run):
+        return _of_run(source, members)
+    path = Path(source).expanduser()
     if path.is_dir():
         if game:
             raise HyperheurError(f"{path}: a run holds its own game, so --game is for files only")

@@ -1,6 +1,7 @@
 """hyperheur experiment"""
 
-from contextlib import closing
+import sys
+from contextlib import closing, redirect_stdout
 from typing import Any
 
 import click
@@ -21,7 +22,7 @@ from hyperheur.cli import options
 )
 @click.option("--cluster", metavar="ADDRESS", help="Play on a Dask scheduler's workers, such as tcp://HOST:8786.")
 @options.as_json
-def command(as_json: bool, **choices: Any) -> None:
+def command(plan: str, games: str | None, runs: int | None, as_json: bool, **choices: Any) -> None:
     """Play a plan: agents x games x levels x runs.
 
     Each result is stored as it ends. The same command resumes, tries games that crashed again, and plays any runs or
@@ -32,9 +33,12 @@ def command(as_json: bool, **choices: Any) -> None:
       hyperheur experiment experiments/demo.toml --out results/demo
       hyperheur experiment experiments/dissertation.toml --games GVGAI/examples --runs 10 --out results/rhea
     """
+    from hyperheur.studies.plan import load_plan
     from hyperheur.studies.runner import fill_folder
     from hyperheur.views.terminal.experiment_progress import ExperimentProgress
 
+    with redirect_stdout(sys.stderr):  # A user's file may print as it loads.
+        checked = load_plan(plan, games, runs)
     with closing(ExperimentProgress(as_json)) as progress:
-        fill_folder(watcher=progress, **choices)
+        fill_folder(checked, watcher=progress, **choices)
     progress.summarise()

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
+from typing import Any
 
 import click
 
@@ -27,9 +28,10 @@ _PAGE_FILE = "inspect.html"
 )
 @viewing_options.force
 @click.option("--primitives", metavar="NAME|FILE", help="The set that holds your own templates. Its code is run.")
-@click.option("--game", metavar="GAME", help="A game to show a FILE's tree on.")
+@click.option("--game", metavar="GAME", help="A game to show a FILE's tree on, or the game of an experiment's result.")
 @options.level
 @options.games
+@viewing_options.result_options
 @options.as_json
 def command(
     source: str | None,
@@ -50,10 +52,12 @@ def command(
     level: str,
     games: str | None,
     as_json: bool,
+    **picks: Any,
 ) -> None:
     """Show what evolved, and why it moves as it does.
 
-    A folder of runs stands for the newest. FILE is a typed formula, a JSON export or a population.json.
+    A folder of runs stands for the newest. FILE is a typed formula, a JSON export or a population.json. The folder
+    of experiment or evolve stands for one of its results.
 
     \b
     Example:
@@ -66,8 +70,6 @@ def command(
         raise click.MissingParameter(param_type="argument", param_hint="'RUN|FILE'")
     if champion is not None and rank is not None:
         raise click.UsageError("give --champion or --rank, not both")
-    if not game and viewing_options.is_given("level"):
-        raise click.UsageError("--level goes with --game; choose one of a run's levels with --episode")
 
     from hyperheur.analysis.decisions import Hindsight
     from hyperheur.analysis.inspection import inspect
@@ -79,7 +81,12 @@ def command(
     from hyperheur.views.terminal.inspection_report import overall_report, tick_report
 
     path = viewing_options.run_or_file(source)
-    inspection = inspect(path, primitives, load_game(game, level, games=games) if game else None)
+    if result := viewing_options.picked_result(path, game, level, games, picks):
+        inspection = inspect(result, primitives)
+    elif not game and viewing_options.is_given("level"):
+        raise click.UsageError("--level goes with --game; choose one of a run's levels with --episode")
+    else:
+        inspection = inspect(path, primitives, load_game(game, level, games=games) if game else None)
     for cut in inspection.run.cut_files if inspection.run else ():
         click.echo(plain(f"warning: {cut} is missing or cut short; only what is left of the run is shown"), err=True)
     tree_paths = [output_path(name, exports.TREE_SUFFIXES, force) for name in export]

@@ -170,7 +170,7 @@ def _sample(training: Training, search: Search, seed: int, limit: int) -> tuple[
 
 
 def _snapshots(episode: RecordedEpisode, search: Search, limit: float) -> Iterator[tuple[Snapshot | None, int]]:
-    """For each tick: a state with the memory that an agent would have had there, if it is kept; and the calls so far."""
+    """For each tick: the state with what an agent would have remembered there, if it is kept; and the calls so far."""
     state, generator = episode.game.start(episode.seed), random.Random(derived_seed(episode.seed, "observations"))
     simulator = Simulator(Observation(state, generator, Meter()), search, 0)
     stride = len(episode.actions) // _STATES_PER_EPISODE + 1

@@ -132,7 +132,9 @@ def play_job(job: Job, notify: Notify) -> Output:
 
 
 def _parsed(formulas: Sequence[str], spec: AgentSpec, game: Game) -> list[Tree]:
-    return [parse_tree(each, spec.primitives.catalogue, game.type_names) for each in formulas] if spec.primitives else []
+    return (
+        [parse_tree(each, spec.primitives.catalogue, game.type_names) for each in formulas] if spec.primitives else []
+    )
 
 
 @dataclass

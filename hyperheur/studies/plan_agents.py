@@ -3,8 +3,8 @@
 import inspect
 import itertools
 import math
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -178,7 +178,9 @@ def _first_trees(own: _OwnKeys, formula: str, spec: AgentSpec, stage: Stage, fol
 
 
 def _is_file(heuristic: str, folder: Path) -> bool:
-    return heuristic.endswith((".txt", ".json")) or os.path.exists(folder / heuristic)
+    with suppress(OSError):  # A formula may be too long for a file's name.
+        return heuristic.endswith((".txt", ".json")) or (folder / heuristic).exists()
+    return False
 
 
 def _sequences(carry: Carry, games: Sequence[PlannedGame], episodes: int) -> dict[str, str]:

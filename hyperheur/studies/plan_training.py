@@ -1,7 +1,6 @@
 """What the champions of `evolve` are trained on, and what they are tested on."""
 
 import math
-import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -107,7 +106,7 @@ def _origins(sources: Sequence[str], games: Location | None) -> list[_Origin]:
 
 def _is_run(source: str, games: Location | None) -> bool:
     """A stray folder does not hide the game or set of the same name."""
-    if not os.path.isdir(source):
+    if not Path(source).is_dir():
         return False
     with suppress(HyperheurError):
         return Path(source, RUN_FILE).exists() or not find_games([source], {}, Path(), games)

@@ -63,18 +63,24 @@ def plan_variants(
         keys = [key for key in swept if key in first and not fixed]
         variants.append(_variant(first | fixed | dict(control), [*dict.fromkeys([*keys, *control])], games, is_general))
     if twice := repeated(folder_name(variant.entry.label).casefold() for variant in variants):
-        raise HyperheurError(f"two variants are called {twice!r}; each set needs its own name, and each value one place")
+        raise HyperheurError(
+            f"two variants are called {twice!r}; each set needs its own name, and each value one place"
+        )
     return variants
 
 
-def _variant(given: Mapping[str, Any], swept: list[str], games: Sequence[PlannedGame], is_general: bool) -> PlannedAgent:
+def _variant(
+    given: Mapping[str, Any], swept: list[str], games: Sequence[PlannedGame], is_general: bool
+) -> PlannedAgent:
     values = dict(given)
     agent, primitives = values.pop("agent"), values.pop("primitives", None)
     limit = _Limit.checked({key: values.pop(key) for key in _Limit.model_fields}, "evolve")
     if primitives and (key := gp_key(agent, "primitives")):
         values[key] = primitives
     try:
-        planned = plan_agent({"name": agent, **values}, [k for k in swept if k in values], [], "evolve", Path.cwd(), games)
+        planned = plan_agent(
+            {"name": agent, **values}, [k for k in swept if k in values], [], "evolve", Path.cwd(), games
+        )
     except HyperheurError as error:
         raise HyperheurError(f"with {primitives}: {error}" if "primitives" in swept else str(error)) from None
     entry = planned.entry

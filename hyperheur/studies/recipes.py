@@ -58,7 +58,9 @@ def gp_key(agent: Any, setting: str) -> str:
     return next((key for key in (f"gp.{setting}", setting) if spec.gp and key in spec.settings), "")
 
 
-def recipe_for(agent: Any, overrides: Mapping[str, Any], folder: Path, spec: AgentSpec) -> tuple[Recipe, dict[str, str]]:
+def recipe_for(
+    agent: Any, overrides: Mapping[str, Any], folder: Path, spec: AgentSpec
+) -> tuple[Recipe, dict[str, str]]:
     """With the fingerprints of the user's code and state."""
     if isinstance(agent, str):
         files = tuple((str(path.resolve()), read_text(path)) for path in spec.files)

@@ -72,7 +72,9 @@ def as_run(results: Results, result: Result, games: Location | None = None) -> R
     run = ResultRun(results.folder, info, episodes, generations, [], population, game)
     if formula := result.champion:
         size = len(run.tree(formula))
-        run.champions.append(ChampionRecord(episode=0, tick=0, generation=None, fitness=None, size=size, formula=formula))
+        run.champions.append(
+            ChampionRecord(episode=0, tick=0, generation=None, fitness=None, size=size, formula=formula)
+        )
     return run
 
 

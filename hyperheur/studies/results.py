@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import pydantic
 
@@ -48,6 +49,12 @@ class Results:
         folder = run_folder(self.folder, self.experiment, result.agent, result.game, result.run)
         return folder, read_record(folder / CURVE_FILE, GPRunRecord) if (folder / CURVE_FILE).exists() else None
 
+    def to_pandas(self) -> Any:
+        """A DataFrame of the results that count in a report, with `won` and a column for each varied setting."""
+        from hyperheur.studies.data_frame import data_frame
+
+        return data_frame(self)
+
     def __len__(self) -> int:
         return len(self.results)
 
@@ -63,7 +70,7 @@ def holds_results(folder: Path) -> bool:
 
 
 def load_results(folder: Location, *, actions: bool = True) -> Results:
-    """Read the folder of `experiment` or `evolve`, even while it runs. Without `actions`, it takes less time and memory."""
+    """Read the folder of `experiment` or `evolve`, even while it runs. Without `actions`, it takes less memory."""
     path = Path(folder).expanduser()
     if not holds_results(path):
         raise HyperheurError(f"{path}: this is not the folder of an experiment; it has no {EXPERIMENT_FILE}")

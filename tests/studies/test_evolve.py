@@ -9,14 +9,14 @@ from xml.etree import ElementTree
 import multiprocess
 import psutil
 import pytest
+from hyperheur.studies.offline import evolve as evolve_module
+from hyperheur.studies.offline.evolve import EvolveWatcher, evolve
 from support import COMMAND, invoke, run_command, write_game
 
 import hyperheur
 from hyperheur.analysis.statistics import holm, mann_whitney
 from hyperheur.errors import HyperheurError
 from hyperheur.runs.fingerprints import code_versions
-from hyperheur.studies.offline import evolve as evolve_module
-from hyperheur.studies.offline.evolve import EvolveWatcher, evolve
 from hyperheur.studies.workers import run_tasks
 
 LEVELS = [

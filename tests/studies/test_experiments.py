@@ -5,6 +5,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from hyperheur.studies.folders import holding
 from small_experiments import (
     HEAD,
     LEARNER,
@@ -22,7 +23,6 @@ from support import COMMAND, ROOT, SHARED, invoke, needs_shared, run_command, wa
 import hyperheur
 from hyperheur import HyperheurError
 from hyperheur.studies import runner as experiment
-from hyperheur.studies.folders import holding
 from hyperheur.studies.plan import load_plan
 from hyperheur.studies.results import load_results
 from hyperheur.studies.runner import ExperimentWatcher, run_experiment

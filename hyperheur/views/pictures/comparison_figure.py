@@ -1,4 +1,4 @@
-"""A comparison of primitive sets as a figure: learning curves above, and each run's test results below."""
+"""A comparison of variants as a figure: learning curves above, and each run's test results below."""
 
 from pathlib import Path
 from typing import Any
@@ -6,13 +6,15 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import EngFormatter, MaxNLocator
 
-from hyperheur.analysis.statistics import Estimate, mean_interval
+from hyperheur.analysis.comparison import Comparison
+from hyperheur.analysis.standings.tables import Report
+from hyperheur.analysis.standings.training import training_summary
+from hyperheur.analysis.statistics import Array, Estimate, mean_interval
 from hyperheur.runs.storage import write_whole
-from hyperheur.studies.offline.comparison import Comparison
-from hyperheur.views.pictures.rendering import STYLE, rendered
-from hyperheur.views.terminal.console import plain
+from hyperheur.views.pictures.rendering import STYLE, add_footnote, rendered
+from hyperheur.views.pictures.report_charts import shortened
 
 _LINE_STYLES = ("-", "--", "-.", ":")
 _DPI = 110
@@ -20,42 +22,57 @@ _DPI = 110
 
 def save_figure(comparison: Comparison) -> Path:
     """Write comparison.png and comparison.svg into the comparison's folder, and return the first."""
-    figure, path = _figure(comparison), comparison.folder / "comparison.png"
+    figure, path = comparison_figure(comparison), comparison.folder / "comparison.png"
     for suffix in (".png", ".svg"):
         write_whole(path.with_suffix(suffix), rendered(figure, suffix, _DPI))
     return path
 
 
+def obstacle(report: Report) -> str:
+    return "" if report.comparison else "There are learning curves only when every variant of `evolve` has a result."
+
+
+def report_figure(report: Report) -> Figure:
+    assert report.comparison
+    return comparison_figure(report.comparison)
+
+
 @mpl.rc_context(STYLE)
-def _figure(comparison: Comparison) -> Figure:
+def comparison_figure(comparison: Comparison) -> Figure:
     figure = Figure(figsize=(10, 6.5), layout="constrained")
     (fitness, size), (wins, score) = figure.subplots(2, 2)
-    names = [plain(name)[:30] for name in comparison.runs]
+    places = {name: place for place, name in enumerate(comparison.runs)}
     for axes, field, label in ((fitness, "champion_fitness", "Fitness"), (size, "champion_size", "Nodes")):
-        for place, name in enumerate(comparison.runs):
-            _draw_curve(axes, comparison.curves(name, field), place)
-        axes.set(xlabel="Generation", ylabel=label, title=f"Champion's {field.removeprefix('champion_')}")
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    fitness.legend(fitness.lines, names, frameon=False)
-    where = "unseen levels" if comparison.is_held_out else "new seeds, but levels seen in training"
-    for axes, measure, label in ((wins, "win_rate", "Win rate"), (score, "score", "Score")):
-        for place, name in enumerate(comparison.runs):
+        for name, (steps, curves) in (aligned := comparison.aligned_curves(field)).items():
+            _draw_curve(axes, steps, curves, places[name])
+        title = f"Champion's {field.removeprefix('champion_')} in training"
+        axes.set(xlabel=comparison.axis.capitalize(), ylabel=label, title=title)
+        axes.xaxis.set(major_locator=MaxNLocator(6, integer=True, min_n_ticks=1), major_formatter=EngFormatter(sep=""))
+    fitness.legend(fitness.lines, [shortened(name) for name in aligned], frameon=False)
+    names = [shortened(name, 40).replace(" ", "\n", 1) for name in places]
+    is_crowded = len(names) * max(len(line) for name in names for line in name.split("\n")) > 64
+    scores = "Scaled score" if len(comparison.games) > 1 else "Score"
+    for axes, measure, label in ((wins, "win_rate", "Win rate"), (score, "score", scores)):
+        for name, place in places.items():
             _draw_sample(axes, comparison.sample(name, measure), comparison.estimate(name, measure), place)
-        axes.set_xticks(range(len(names)), names, rotation=30 if sum(map(len, names)) > 45 else 0)
-        axes.set(ylabel=label, title=f"{label} on {where}", xlim=(-0.6, len(names) - 0.4))
+        axes.set_xticks(range(len(names)), names, **({"rotation": 30, "ha": "right"} if is_crowded else {}))
+        axes.set(ylabel=label, title=f"{label} in the test", xlim=(-0.6, len(names) - 0.4))
     size.set_ylim(bottom=0)
     wins.set_ylim(-0.05, 1.05)
-    figure.suptitle(f"{plain(comparison.study.course.game)}: means with 95% intervals; a dot is one GP run")
+    experiment = comparison.results.experiment
+    dot = "one GP run on each game" if experiment.scope == "each game" else "one GP run"
+    figure.suptitle(f"{shortened(experiment.title)}: means with 95% intervals; a dot is {dot}")
+    add_footnote(figure, training_summary(experiment))
     return figure
 
 
-def _draw_curve(axes: Any, curves: list[list[float]], place: int) -> None:
-    means = [mean_interval(values) for values in np.transpose(curves)]
+def _draw_curve(axes: Any, steps: Array, curves: Array, place: int) -> None:
+    means = [mean_interval(values) for values in curves.T]
     line = {"linestyle": _LINE_STYLES[place % len(_LINE_STYLES)], "marker": "o" if len(means) == 1 else ""}
-    axes.plot([mean.value for mean in means], color=f"C{place}", **line)
+    axes.plot(steps, [mean.value for mean in means], color=f"C{place}", **line)
     if len(curves) > 1:
         lows, highs = [mean.low for mean in means], [mean.high for mean in means]
-        axes.fill_between(range(len(means)), lows, highs, color=f"C{place}", alpha=0.12, linewidth=0)
+        axes.fill_between(steps, lows, highs, color=f"C{place}", alpha=0.12, linewidth=0)
 
 
 def _draw_sample(axes: Any, sample: list[float], mean: Estimate, place: int) -> None:

@@ -1,11 +1,14 @@
 """The style that all figures share, and a figure as a file's contents."""
 
 import io
+import textwrap
 import warnings
 from typing import Any
 
 import matplotlib as mpl
 from matplotlib.figure import Figure
+
+from hyperheur.views.terminal.console import plain
 
 STYLE: Any = {
     "axes.spines.right": False,
@@ -28,3 +31,10 @@ def rendered(figure: Figure, suffix: str, dpi: float = 300) -> bytes:
         warnings.filterwarnings("ignore", "Glyph")
         figure.savefig(file, format=kind, dpi=dpi, metadata={"Date": None} if kind == "svg" else None)
     return file.getvalue()
+
+
+def add_footnote(figure: Figure, text: str) -> None:
+    """The figure grows to hold it."""
+    if lines := textwrap.wrap(plain(text), round(figure.get_figwidth() * 15)):
+        figure.set_figheight(figure.get_figheight() + 0.14 * len(lines))
+        figure.supxlabel("\n".join(lines), size=8)

@@ -1,120 +1,135 @@
-"""What `hyperheur evolve` shows: a line for each generation, then the sets side by side."""
+"""What `hyperheur evolve` shows: a line for each generation, then the variants side by side."""
 
 import json
-from collections.abc import Iterator, Sequence
+import shlex
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
+from statistics import fmean
 from typing import TextIO
 
 from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+from hyperheur.analysis.comparison import BY_GAME, BY_RUN, MEASURES, Comparison, Difference
+from hyperheur.analysis.standings.training import training_summary
 from hyperheur.analysis.statistics import SIGNIFICANCE, Estimate, effect_magnitude
-from hyperheur.studies.offline.comparison import MEASURES, Comparison, Difference, EvolvedRun
-from hyperheur.studies.offline.evolve import EvolveWatcher
-from hyperheur.studies.offline.folder import CHAMPION_FILE
-from hyperheur.studies.offline.records import CurvePoint, Level, Study
+from hyperheur.studies.gp_run import CurvePoint
+from hyperheur.studies.jobs import Job, Output
+from hyperheur.studies.records import Experiment, Result
+from hyperheur.studies.runner import ExperimentWatcher
+from hyperheur.studies.training import CHAMPION_FILE
 from hyperheur.views.terminal.console import plain
 from hyperheur.views.terminal.curves import terminal_curves
 
-_FORMATS = {"win_rate": ".0%", "score": ".1f", "size": ".1f"}
-_FEWEST_RUNS = 4  # With three runs a set, the least p is 0.1.
+_FORMATS = {"win_rate": ".0%", "score": ".2f", "size": ".1f"}
+_EVERY = 50  # Past this generation, only its multiples are shown.
+_TESTS = {  # heading, effect, and the fewest samples that can be significant
+    BY_GAME: ("Wilcoxon tests, paired by game", "r is the rank-biserial correlation.", 6, "games"),
+    BY_RUN: (
+        "Mann-Whitney tests, one GP run as one sample",
+        "A is the chance that a run of the first is higher.",
+        4,
+        "runs",
+    ),
+}
 
 
-class GenerationLines(EvolveWatcher):
+class GenerationLines(ExperimentWatcher):
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
-        self._seen: set[tuple[str, int, int]] = set()
 
-    def _say(self, line: str) -> None:
-        print(plain(line), file=self._stream, flush=True)
+    def noted(self, message: str) -> None:
+        print(plain(message), file=self._stream, flush=True)
 
-    def started(self, folder: Path, study: Study, done: int, total: int) -> None:
-        self._stored, self._total, self._width = done, total, max(map(len, study.sets))
-        self._say(f"{study.course.game}: evolving in {folder}; if it is stopped, the same command resumes")
+    def started(self, folder: Path, experiment: Experiment, done: list[Result]) -> None:
+        self._done, self._total, self._names_games = len(done), experiment.planned, experiment.scope == "each game"
+        self._width = max(len(agent.label) for agent in experiment.agents)
+        self.noted(f"{experiment.title}: evolving in {folder}; if it is stopped, the same command resumes")
         if done:
-            self._say(f"{done:,} of {total:,} generations are there already")
+            self.noted(f"{len(done):,} of {self._total:,} test games are there already, with their GP runs")
 
-    def generation_ended(self, name: str, run: int, point: CurvePoint) -> None:
-        race = point.race
-        self._seen.add((name, run, race.generation))  # A run whose worker was killed may repeat a generation.
-        self._say(
-            f"{(self._stored + len(self._seen)) / self._total:4.0%} {name:<{self._width}} run {run:<2} "
-            f"generation {race.generation:<3} best {point.panel_fitness:7.1f}  champion {point.champion_fitness:7.1f}  "
-            f"size {point.champion_size}"
-        )
+    def _say(self, job: Job, line: str) -> None:
+        game = f"{job.attempts[0].stage.game} " if self._names_games else ""
+        self.noted(f"{self._done / self._total:4.0%} {game}{job.agent:<{self._width}} run {job.run:<2} {line}")
 
-    def run_ended(self, name: str, run: EvolvedRun) -> None:
-        wins = f"{sum(trial.won for trial in run.trials)} of {len(run.trials)}"
-        self._say(f"     {name:<{self._width}} run {run.number:<2} won {wins} test games, mean score {run.score:.1f}")
+    def generation_ended(self, job: Job, point: CurvePoint) -> None:
+        if (number := point.race.generation) < _EVERY or number % _EVERY == 0:
+            fitnesses = f"best {point.fixed_fitness:7.1f}  champion {point.champion_fitness:7.1f}"
+            self._say(job, f"generation {number:<3} {fitnesses}  size {point.champion_size}")
+
+    def job_ended(self, job: Job, output: Output) -> None:
+        results = output.results
+        self._done += len(results)
+        wins, score = f"{sum(each.won for each in results)} of {len(results)}", fmean(each.score for each in results)
+        error = next((each.error for each in results if each.error), None)
+        self._say(job, f"error: {error}" if error else f"won {wins} test games, mean score {score:.1f}")
 
 
 def show_comparison(comparison: Comparison, console: Console) -> None:
     def say(line: str, style: str = "") -> None:
         console.print(Text(plain(line), style), soft_wrap=True)
 
-    course, runs = comparison.study.course, len(next(iter(comparison.runs.values())))
-    say(f"\nChampion's fitness on {_levels(course.training_levels)}, mean of {runs} runs", "bold")
-    console.print(terminal_curves(comparison, console.width))
+    experiment, variants = comparison.results.experiment, list(comparison.runs)
+    counts = {"runs": experiment.runs, "games": len(comparison.games)}
+    if any(runs[0].curve for runs in comparison.runs.values()):
+        say(f"\nChampion's fitness in training, mean of {experiment.runs} runs", "bold")
+        console.print(terminal_curves(comparison, console.width))
 
-    games = f"{len(course.test_seeds)} new seeds a level, {comparison.study.budget} a move"
-    say(f"\nFrozen champions on {_levels(course.test_levels)} ({games})", "bold")
-    if not comparison.is_held_out:
-        say(_overlap_warning(comparison), "yellow")
-    means = [[name, *(_mean(comparison.estimate(name, key), key) for key in MEASURES)] for name in comparison.runs]
-    console.print(_table(["set", "win rate", "score", "size"], means))
-    say("Means over runs, with 95% intervals." if runs > 1 else "One run gives no intervals.")
+    say(f"\nFrozen champions ({experiment.episodes} new seeds a level, {experiment.budget} a move)", "bold")
+    say(training_summary(experiment), "" if comparison.is_held_out else "yellow")
+    if not comparison.is_held_out and experiment.scope != "general":
+        say("Name other levels with --test-level (a run may need --games).", "yellow")
+    means = [[name, *(_mean(comparison.estimate(name, key), key) for key in MEASURES)] for name in variants]
+    console.print(_table(["variant", "win rate", "scaled score" if counts["games"] > 1 else "score", "size"], means))
+    say("Means over runs, with 95% intervals." if experiment.runs > 1 else "One run gives no intervals.")
 
-    if comparison.differences:
-        corrected = len(comparison.runs) > 2
-        say(f"\nMann-Whitney tests, one GP run as one sample{'; p is Holm-corrected' if corrected else ''}", "bold")
-        headings = ["measure", "first", "second", "p", "effect (A)", "higher"]
-        console.print(_table(headings, [_test_row(difference) for difference in comparison.differences]))
-        say(f"A is the chance that a run of the first set is higher. 'higher' needs p < {SIGNIFICANCE}.")
-        if runs < _FEWEST_RUNS:
-            say(f"With fewer than {_FEWEST_RUNS} runs, no difference can be significant.", "yellow")
+    for kind, (heading, effect, fewest, unit) in _TESTS.items():
+        if rows := [_test_row(test) for test in comparison.differences if test.test == kind]:
+            say(f"\n{heading}{'; p is Holm-corrected' if len(variants) > 2 else ''}", "bold")
+            console.print(_table(["measure", "first", "second", "p", f"effect ({effect[0]})", "higher"], rows))
+            say(f"{effect} 'higher' needs p < {SIGNIFICANCE}.")
+            if counts[unit] < fewest:
+                say(f"With fewer than {fewest} {unit}, no difference can be significant.", "yellow")
 
-    say("\nEach set's fittest champion", "bold")
-    for name in comparison.runs:
-        best = comparison.best_run(name)
-        say(str(best.folder / CHAMPION_FILE))
-        say(f"  h = {best.champion}", "cyan")
+    if experiment.scope != "each game":
+        say("\nEach variant's fittest champion", "bold")
+        for best in (run for run in map(comparison.best_run, variants) if run.champion):
+            say(str(best.folder / CHAMPION_FILE))
+            say(f"  h = {best.champion}", "cyan")
     say(f"\nfigure and CSV tables: {comparison.folder}")
+    say(f"each game's results, and exports: hyperheur report {shlex.quote(str(comparison.folder))}")
 
 
 def json_lines(comparison: Comparison) -> Iterator[str]:
-    """A line for each set, then one for each test."""
-    for name, runs in comparison.runs.items():
+    """A line for each variant, then one for each test."""
+    experiment, where = comparison.results.experiment, comparison.where()
+    for name, varied in ((agent.label, agent.varied) for agent in experiment.agents):
         means = {measure: asdict(comparison.estimate(name, measure)) for measure in MEASURES}
-        champion = str(comparison.best_run(name).folder / CHAMPION_FILE)
-        where = {"held_out": comparison.is_held_out, "champion": champion, "folder": str(comparison.folder)}
-        yield json.dumps({"kind": "set", "set": name, "runs": len(runs), **means, **where})
+        best = comparison.best_run(name)
+        champion = str(best.folder / CHAMPION_FILE) if best.champion and experiment.scope != "each game" else None
+        rest: dict[str, object] = {
+            "held_out": comparison.is_held_out,
+            "champion": champion,
+            "folder": str(comparison.folder),
+        }
+        rest |= {"varied": varied, "scope": experiment.scope, **where}
+        yield json.dumps({"kind": "set", "set": name, "runs": experiment.runs, **means, **rest})
     for difference in comparison.differences:
-        yield json.dumps({"kind": "test", **asdict(difference)})
-
-
-def _overlap_warning(comparison: Comparison) -> str:
-    course = comparison.study.course
-    if len({level.text for level in (*course.training_levels, *course.test_levels)}) == 1:
-        cause = "There is only one level here, so champions are tested on the level that they evolved on"
-    else:
-        cause = "Champions are tested on levels that they evolved on"
-    return f"{cause}; only the seeds are new. Name other levels with --test-level (a run may need --games)."
-
-
-def _levels(levels: Sequence[Level]) -> str:
-    return f"level{'s' if len(levels) > 1 else ''} {', '.join(str(level.label) for level in levels)}"
+        yield json.dumps({"kind": "test", **asdict(difference), **where})
 
 
 def _mean(mean: Estimate, measure: str) -> str:
     form = _FORMATS[measure]
+    if mean.value is None:
+        return "-"
     return f"{mean.value:{form}}" + ("" if mean.low is None else f" ({mean.low:{form}} to {mean.high:{form}})")
 
 
 def _test_row(test: Difference) -> list[str]:
-    higher = "-" if test.p_holm >= SIGNIFICANCE else test.first if test.effect > 0.5 else test.second
-    effect = f"{test.effect:.2f} {effect_magnitude(test.effect)}"
+    effect = f"{test.effect:.2f} {effect_magnitude(test.effect)}" if test.test == BY_RUN else f"{test.effect:+.2f}"
+    higher = test.higher if test.p_holm < SIGNIFICANCE else "-"
     return [test.measure.replace("_", " "), test.first, test.second, f"{test.p_holm:.2g}", effect, higher]
 
 

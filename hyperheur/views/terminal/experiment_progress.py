@@ -12,7 +12,8 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from hyperheur.errors import HyperheurError
-from hyperheur.studies.results import RESULTS_FILE, Experiment, Result, describe
+from hyperheur.studies.records import Experiment, Result, describe
+from hyperheur.studies.results import RESULTS_FILE
 from hyperheur.studies.runner import ExperimentWatcher
 from hyperheur.views.terminal.console import plain
 
