@@ -5,6 +5,7 @@ from pathlib import Path
 
 from support import write_game
 
+from hyperheur import Action, Agent
 from hyperheur.studies.results import RESULTS_FILE
 
 LEVELS = [
@@ -53,6 +54,17 @@ def doubled(value: float) -> float:
 def greed(rollout: Rollout) -> float:
     return rollout.score
 '''
+
+
+class Stander(Agent):
+    """It walks for as long as it has steps left, so one that was used before would play another game."""
+
+    def __init__(self, steps=2):
+        self.steps = steps
+
+    def act(self, observation, clock):
+        self.steps -= 1
+        return Action.LEFT if self.steps >= 0 else Action.NIL
 
 
 def write_plan(text, folder="plans"):

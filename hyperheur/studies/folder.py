@@ -32,7 +32,7 @@ from hyperheur.studies.results import (
     in_plan_order,
     stored_results,
 )
-from hyperheur.studies.training import CURVE_FILE, run_folder
+from hyperheur.studies.training import CURVE_FILE
 
 _LOCK_SECONDS = 2  # The forked workers of a killed command may hold the lock for a moment.
 _CHANGES_SHOWN = 8
@@ -83,7 +83,7 @@ def take_up(folder: Path, plan: Plan) -> list[Result]:
     done = []
     for job in jobs_of(plan) if sound else ():
         keys = job.keys
-        lacks_run = job.training and not (run_folder(folder, experiment, *keys[0][:2], job.run) / CURVE_FILE).exists()
+        lacks_run = job.training and not (job.folder(folder, experiment) / CURVE_FILE).exists()
         if not lacks_run and all(key in sound for key in keys):
             done += [sound[key] for key in keys]
         else:

@@ -5,6 +5,7 @@ import random
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import islice
 from statistics import fmean
 
 from pydantic import FiniteFloat
@@ -90,7 +91,7 @@ def run_gp(
     champion, last, best, known = Tree(), None, (-math.inf, 0), {}
     learner = Learner(spec.gp, spec.primitives, seed, lambda: picker.choice(picker.choice(rows)), seeds)
     with closing(learner):
-        while len(curve) != generations and (generation := _next_generation(learner, limit - spent)):
+        for generation in islice(_generations(learner, lambda: limit - spent), generations):
             # A generation's winner may have been lucky in its few states, so the fixed ones decide who is champion.
             tree = generation.population[0]
             if tree.key not in known:
@@ -115,14 +116,12 @@ def run_gp(
     return GPResult(champion, last, curve, spent + learner.progress.calls)
 
 
-def _next_generation(learner: Learner, limit: int) -> Generation | None:
-    if limit > UNLIMITED // 4:
-        return learner.finish_generation()
-    while learner.progress.calls < limit:
-        news = learner.work_until(min(learner.progress.calls + _SLICE_CALLS, limit))
-        if ended := [item for item in news if isinstance(item, Generation)]:
-            return ended[-1]
-    return None
+def _generations(learner: Learner, limit: Callable[[], int]) -> Iterator[Generation]:
+    while limit() > UNLIMITED // 4:
+        yield learner.finish_generation()
+    while learner.progress.calls < limit():
+        news = learner.work_until(min(learner.progress.calls + _SLICE_CALLS, limit()))
+        yield from (item for item in news if isinstance(item, Generation))
 
 
 def _fitness(spec: AgentSpec, tree: Tree, states: list[Snapshot], seed: int, limit: int) -> tuple[float | None, int]:

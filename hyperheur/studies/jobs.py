@@ -24,8 +24,8 @@ from hyperheur.runs.scorecard import Scorecard
 from hyperheur.studies.plan import Plan
 from hyperheur.studies.plan_games import Stage
 from hyperheur.studies.recipes import Recipe
-from hyperheur.studies.records import Key, Limit, Result
-from hyperheur.studies.training import Trained, TrainingSet, train
+from hyperheur.studies.records import Experiment, Key, Limit, Result
+from hyperheur.studies.training import Trained, TrainingSet, run_folder, train
 from hyperheur.studies.workers import Failed, Notify
 from hyperheur.trees.text import format_tree, parse_tree
 from hyperheur.trees.tree import Tree
@@ -66,6 +66,10 @@ class Job:
     @property
     def keys(self) -> list[Key]:
         return [(self.agent, stage.game, stage.level, self.run, repeat) for stage, repeat in self.attempts]
+
+    def folder(self, out: Path, experiment: Experiment) -> Path:
+        """Of its GP run."""
+        return run_folder(out, experiment, self.agent, self.attempts[0].stage.game, self.run)
 
     def seed(self, attempt: Attempt) -> int:
         """The same for every agent, so that their results are paired."""

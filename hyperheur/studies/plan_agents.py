@@ -94,10 +94,13 @@ def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
 def _choices(table: Mapping[str, Any]) -> list[list[Any]]:
     choices = [value if type(value) is list else [value] for value in table.values()]
     for key, values in zip(table, choices, strict=True):
-        is_object = {"name": _is_agent, "heuristic": lambda value: isinstance(value, Tree)}.get(key, _is_plain)
-        if not values or not all(is_object(value) or _is_plain(value) for value in values):
+        if not values or not all(_is_plain(value) or _is_object(key, value) for value in values):
             raise HyperheurError(f"{key} must be a number, a word, true or false, or a list of those to sweep")
     return choices
+
+
+def _is_object(key: str, value: Any) -> bool:
+    return _is_agent(value) if key == "name" else key == "heuristic" and isinstance(value, Tree)
 
 
 def _is_plain(value: Any) -> bool:

@@ -29,10 +29,10 @@ class AgentEntry(Record):
     learns: bool = False
     carry: Carry = "none"  # how far its population goes along
     budget: str | None = None  # in place of the experiment's
-    varied: dict[str, Any] = pydantic.Field({})  # the swept or varied keys, with this agent's values
+    varied: dict[str, Any] = pydantic.Field(default={})  # the swept or varied keys, with this agent's values
     limit: Limit | None = None  # of the GP run that trains it before it plays
     primitives: PrimitivesRecord | None = None
-    fingerprints: dict[str, str] = pydantic.Field({})
+    fingerprints: dict[str, str] = pydantic.Field(default={})
 
 
 class GameEntry(Record):
@@ -40,7 +40,7 @@ class GameEntry(Record):
     sets: list[str]
     levels: list[int | str]
     unseen: Literal["game", "levels", "seeds"] | None = None  # the most that is new to champions that are tested on it
-    fingerprints: dict[str, str] = pydantic.Field({})
+    fingerprints: dict[str, str] = pydantic.Field(default={})
 
 
 class Experiment(Record):
@@ -57,7 +57,7 @@ class Experiment(Record):
     agents: list[AgentEntry]
     games: list[GameEntry]  # those that are played, and so for `evolve` those that champions are tested on
     scope: Scope | None = None  # None unless agents are trained before they play
-    training: list[GameEntry] = pydantic.Field([])
+    training: list[GameEntry] = pydantic.Field(default=[])
 
     @property
     def planned(self) -> int:

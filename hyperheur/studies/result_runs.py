@@ -64,7 +64,7 @@ def as_run(results: Results, result: Result, games: Location | None = None) -> R
         types=describe_types(game),
     )
     shared = {key: value for key, value in asdict(result).items() if key in Episode.model_fields}
-    episodes = [Episode(**shared | {"run": str(results.folder)})]
+    episodes = [Episode.model_validate(shared | {"run": str(results.folder)})]
     folder, trained = results.gp_run(result)
     generations = [point.race for point in trained.curve] if trained else []
     stored = folder / POPULATION_FILE

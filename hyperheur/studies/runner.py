@@ -14,7 +14,7 @@ from hyperheur.studies.jobs import Job, Output, jobs_of, play_job
 from hyperheur.studies.plan import Plan, load_plan
 from hyperheur.studies.records import Experiment, Result
 from hyperheur.studies.results import Results, load_results
-from hyperheur.studies.training import run_folder, store_trained
+from hyperheur.studies.training import store_trained
 from hyperheur.studies.workers import Failed, Note, checked_workers, run_tasks, usable_cores
 from hyperheur.vgdl.library import Location
 
@@ -88,7 +88,7 @@ def fill_folder(
                     continue
                 output = job.output_of(event) if isinstance(event, Failed) else event.result
                 if output.trained:  # First, so that no result is ever stored without its champion.
-                    store_trained(run_folder(folder, plan.experiment, *job.keys[0][:2], job.run), output.trained)
+                    store_trained(job.folder(folder, plan.experiment), output.trained)
                 store(folder, output.results)
                 for result in output.results:
                     watcher.game_ended(result)

@@ -49,7 +49,7 @@ def test_an_experiment_that_filled_the_disk_resumes():
 @posix_only
 def test_an_evolution_that_filled_the_disk_resumes():
     assert invoke(*EVOLVE, "--out", "whole").exit_code == 0
-    assert_refused(with_room_for(6000, *EVOLVE, "--out", "out"), "checkpoint.json: cannot be written")
+    assert_refused(with_room_for(4000, *EVOLVE, "--out", "out"), "results.jsonl: cannot be written")
     assert list(Path("out").rglob("*.part")) == []
     assert invoke(*EVOLVE, "--out", "out").exit_code == 0
     assert Path("out/curves.csv").read_text() == Path("whole/curves.csv").read_text()
@@ -132,13 +132,14 @@ def test_results_that_were_cut_from_a_run_are_worked_out_from_its_actions():
         ("run/run.json", ["replay", "stored/run"]),
         ("run/run.json", ["evolve", "stored/run"]),
         ("tree.json", ["play", "--heuristic", "stored/tree.json"]),
+        ("evolve/evolve.json", ["report", "stored/evolve"]),
         ("experiment/experiment.json", ["report", "stored/experiment"]),
         ("experiment/experiment.json", [*EXPERIMENT, "--out", "stored/experiment"]),
     ],
 )
 def test_a_newer_format_asks_for_an_upgrade_and_is_left_alone(name, arguments):
     path, results = Path("stored", name), Path("stored/experiment/results.jsonl")
-    path.write_text(newer := path.read_text().replace('"format": 1', '"format": 2'))
+    path.write_text(newer := path.read_text().replace('"format": 1', '"format": 3'))
     results.write_text('{"of": "the future"}\n')
     result = invoke(*arguments)
     assert (result.exit_code, "upgrade hyperheur" in result.stderr) == (1, True)
@@ -177,6 +178,6 @@ def test_what_earlier_games_left_in_cycles_is_freed(monkeypatch):
 
 
 def test_the_folder_of_another_command_is_recognised():
-    assert "`hyperheur report` reads" in invoke("inspect", "stored/experiment").stderr
-    invoke(*EVOLVE, "--out", "out")
-    assert f"such as {Path('out/minimal-01/champion.txt')}" in invoke("inspect", "out").stderr
+    assert "`hyperheur report` reads" in invoke("play", "--heuristic", "stored/experiment").stderr
+    assert f"such as {Path('stored/evolve/default-01/champion.txt')}" in invoke("evolve", "stored/evolve").stderr
+    assert "an earlier version's results" in invoke(*EVOLVE, "--out", "stored/evolve").stderr

@@ -56,7 +56,7 @@ def test_a_run_folder_is_readable_and_complete(maze):
     files = {path.name: path.read_text(encoding="utf-8") for path in run.folder.iterdir()}
     assert (files["game.txt"], files["level-0.txt"]) == (maze.read_text(), LEVEL)
     assert files["actions-0.txt"] == run.episodes[0].actions
-    assert json.loads(files["run.json"])["format"] == json.loads(files["population.json"])["format"] == 1
+    assert json.loads(files["run.json"])["format"] == json.loads(files["population.json"])["format"] == 2
     assert (run.info.settings["population"], run.info.versions["hyperheur"]) == (8, hyperheur.__version__)
     assert [record.generation for record in run.generations] == list(range(run.episodes[0].generations))
     assert run.champions[0].tick == 0
@@ -153,7 +153,7 @@ def test_games_are_found_under_a_folder_before_the_built_in_ones(tmp_path, monke
     ("name", "damage", "cause"),
     [
         ("run.json", lambda text: text[:50], "damaged"),
-        ("run.json", lambda text: text.replace('"format": 1', '"format": 2'), "upgrade"),
+        ("run.json", lambda text: text.replace('"format": 2', '"format": 3'), "upgrade"),
         ("champions.jsonl", lambda text: "{}\n" + text, "champions.jsonl:1: the file is damaged"),
     ],
 )

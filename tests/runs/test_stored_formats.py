@@ -1,5 +1,6 @@
 """What users have stored opens whole. The files in format-1/ must never be written again."""
 
+import csv
 import json
 import shutil
 from pathlib import Path
@@ -33,7 +34,8 @@ def test_a_run_opens_whole_and_replays():
 def test_an_experiment_opens_whole_and_reports():
     results = hyperheur.load_results(STORED / "experiment")
     found = [json.loads(result.as_json()) for result in results]
-    stored = [{key: line.get(key, False) for key in found[0]} for line in lines_of("experiment/results.jsonl")]
+    added = {"agents_fault": False, "repeat": 1, "champion": None}
+    stored = [added | line for line in lines_of("experiment/results.jsonl")]
     assert sorted(found, key=str) == sorted(stored, key=str)
     rows = hyperheur.report(results).tables["game_wins"].rows
     assert [(row["game"], row["agent"], row["win_rate"], row["published_win_rate"]) for row in rows] == [
@@ -42,6 +44,29 @@ def test_an_experiment_opens_whole_and_reports():
         ("picnic", "rhea", 0, 0.25),
         ("picnic", "gp", 0.5, None),
     ]
+
+
+def test_a_stored_experiment_replays():
+    result = next(each for each in hyperheur.load_results(STORED / "experiment") if each.won)
+    shown = invoke("replay", STORED / "experiment", "--agent", result.agent, "--game", result.game, "--log", "a.txt")
+    assert shown.exit_code == 0 and Path("a.txt").exists()
+
+
+def test_the_folder_of_evolve_opens_whole_and_reports():
+    def rows(name):
+        return list(csv.DictReader((STORED / f"evolve/{name}.csv").read_text().splitlines()))
+
+    found = hyperheur.report(STORED / "evolve")
+    assert "trained on vault (levels 0, 1), and tested on new levels" in found.summary
+    runs = [run for each in found.comparison.runs.values() for run in each]
+    assert [(run.win_rate, run.score, run.size, run.fitness) for run in runs] == [
+        tuple(float(row[key]) for key in ("win_rate", "score", "size", "fitness")) for row in rows("champions")
+    ]
+    assert [(row["measure"], row["u"], row["p"]) for row in found.tables["run_tests"].rows] == [
+        (row["measure"], float(row["u"]), pytest.approx(float(row["p"]))) for row in rows("tests")
+    ]
+    assert invoke("report", STORED / "evolve", "--html", "a.html", "--curves", "a.png").exit_code == 0
+    assert "champion.txt" in invoke("replay", STORED / "evolve").stderr
 
 
 def played_formula(source):

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import psutil
 import pytest
-from hyperheur.studies.folders import holding
 from small_experiments import (
     HEAD,
     LEARNER,
@@ -23,6 +22,7 @@ from support import COMMAND, ROOT, SHARED, invoke, needs_shared, run_command, wa
 import hyperheur
 from hyperheur import HyperheurError
 from hyperheur.studies import runner as experiment
+from hyperheur.studies.folder import holding
 from hyperheur.studies.plan import load_plan
 from hyperheur.studies.results import load_results
 from hyperheur.studies.runner import ExperimentWatcher, run_experiment
@@ -81,7 +81,7 @@ def test_a_population_is_carried_as_far_as_the_plan_says():
     results = {result.key: result for result in run_experiment(plan, "out", runs=1)}
 
     def played(carry):
-        found = [results[f"gp carry={carry}", game, level, 1] for game in ("maze", "picnic") for level in (0, 1)]
+        found = [results[f"gp carry={carry}", game, level, 1, 1] for game in ("maze", "picnic") for level in (0, 1)]
         assert {result.error for result in found} == {None}
         return [(result.actions, result.evaluations, result.learner_calls) for result in found]
 
@@ -219,11 +219,11 @@ def test_a_smaller_plan_keeps_the_other_results_and_still_guards_them():
 def test_changed_results_are_never_mixed(file, old, new, named):
     run_experiment(plan := mixed_plan(), "out", runs=1, workers=1)
     edit(file, old, new)
-    before = {path: path.read_bytes() for path in Path("out").iterdir()}
+    before = {path: path.read_bytes() for path in Path("out").glob("*.*")}
     result = invoke("experiment", plan, "--out", "out")
     assert result.exit_code == 1
     assert named in result.stderr
-    assert {path: path.read_bytes() for path in Path("out").iterdir()} == before
+    assert {path: path.read_bytes() for path in Path("out").glob("*.*")} == before
 
 
 def test_a_plan_and_its_results_can_be_moved():
@@ -236,7 +236,7 @@ def test_a_folder_of_other_files_or_in_use_is_refused():
     plan = write_plan(HEAD + RANDOM)
     with pytest.raises(HyperheurError, match="holds other files"):
         run_experiment(plan, "plans")
-    with holding(Path("out"), "experiment"), pytest.raises(HyperheurError, match="another experiment"):
+    with holding(Path("out")), pytest.raises(HyperheurError, match="another experiment"):
         run_experiment(plan, "out")
 
 

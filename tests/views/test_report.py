@@ -138,7 +138,9 @@ def test_the_page_stands_alone_and_fits_a_phone(odd_folder):
         page.set_viewport_size({"width": 380, "height": 700})
         page.goto(address)
         shown = page.evaluate("[...document.querySelectorAll('details')].map(each => each.id)")
-        assert shown == [name for name in TABLES if name != "sweeps"]
+        assert shown == [
+            name for name in TABLES if name not in ("sweeps", "training", "run_tests", "champions", "templates")
+        ]
         assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True, True]
         assert page.evaluate("document.documentElement.scrollWidth") <= 380
         assert set(ODD_NAMES[:3]) < set(page.locator("#ranking td").all_text_contents())
