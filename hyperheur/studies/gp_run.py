@@ -90,8 +90,9 @@ def run_gp(
     curve: list[CurvePoint] = []
     champion, last, best, known = Tree(), None, (-math.inf, 0), {}
     learner = Learner(spec.gp, spec.primitives, seed, lambda: picker.choice(picker.choice(rows)), seeds)
+    generated = _generations(learner, lambda: limit - spent)
     with closing(learner):
-        for generation in islice(_generations(learner, lambda: limit - spent), generations):
+        for generation in islice(generated, generations):
             # A generation's winner may have been lucky in its few states, so the fixed ones decide who is champion.
             tree = generation.population[0]
             if tree.key not in known:

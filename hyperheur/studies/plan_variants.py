@@ -16,6 +16,7 @@ from hyperheur.studies.plan_games import PlannedGame
 from hyperheur.studies.recipes import gp_key
 from hyperheur.studies.records import Limit
 from hyperheur.studies.training import folder_name
+from hyperheur.trees.set_files import load_primitive_set
 
 MAX_VARIANTS, USUAL_GENERATIONS = 100, 20
 _OPTIONS = ("agent", "primitives", "generations", "calls", "budget")
@@ -61,7 +62,8 @@ def plan_variants(
         # Another agent would not know the first variant's settings, but it gets the same limits.
         first = {key: value for key, value in chosen[0].items() if key in _OPTIONS or "agent" not in control}
         keys = [key for key in swept if key in first and not fixed]
-        variants.append(_variant(first | fixed | dict(control), [*dict.fromkeys([*keys, *control])], games, is_general))
+        added = _variant(first | fixed | dict(control), [*dict.fromkeys([*keys, *control])], games, is_general)
+        variants.append(replace(added, entry=added.entry.model_copy(update={"is_control": True})))
     if twice := repeated(folder_name(variant.entry.label).casefold() for variant in variants):
         raise HyperheurError(
             f"two variants are called {twice!r}; each set needs its own name, and each value one place"
@@ -76,6 +78,7 @@ def _variant(
     agent, primitives = values.pop("agent"), values.pop("primitives", None)
     limit = _Limit.checked({key: values.pop(key) for key in _Limit.model_fields}, "evolve")
     if primitives and (key := gp_key(agent, "primitives")):
+        load_primitive_set(str(primitives))  # Here, so that a slip is not quoted as a whole path.
         values[key] = primitives
     try:
         planned = plan_agent(

@@ -30,6 +30,7 @@ class AgentEntry(Record):
     carry: Carry = "none"  # how far its population goes along
     budget: str | None = None  # in place of the experiment's
     varied: dict[str, Any] = pydantic.Field(default={})  # the swept or varied keys, with this agent's values
+    is_control: bool = False  # and so no point of any sweep
     limit: Limit | None = None  # of the GP run that trains it before it plays
     primitives: PrimitivesRecord | None = None
     fingerprints: dict[str, str] = pydantic.Field(default={})

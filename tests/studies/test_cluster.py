@@ -15,7 +15,7 @@ import small_experiments as small
 from small_experiments import HEAD, LEARNER, lines, mixed_plan, timeless, write_plan
 from support import wait_for
 
-from hyperheur import HyperheurError
+from hyperheur import HyperheurError, evolve
 from hyperheur.runs.fingerprints import code_versions
 from hyperheur.studies.runner import ExperimentWatcher, run_experiment
 from hyperheur.studies.workers import usable_cores
@@ -152,3 +152,11 @@ def test_a_lost_scheduler_ends_the_command_with_a_message(empty_cluster, monkeyp
         run_experiment(plan, "out", cluster=empty_cluster.address, watcher=SchedulerKiller())
     with pytest.raises(HyperheurError, match="no Dask scheduler answers"):
         run_experiment(plan, "out", cluster=empty_cluster.address)
+
+
+def test_evolve_gives_the_same_on_a_cluster(cluster):
+    write_plan("")
+    options = {"generations": 2, "runs": 2, "test_games": 1, "settings": {"population": 6, "horizon": 5}}
+    there = evolve("plans/maze.txt", "plans/own/set.toml", out="there", cluster=cluster.address, **options)
+    here = evolve("plans/maze.txt", "plans/own/set.toml", out="here", **options)
+    assert timeless(there.results) == timeless(here.results) and there.curves("set") == here.curves("set")

@@ -228,7 +228,7 @@ def test_variants_and_controls_share_a_table_and_a_cost(game):
     assert all(55_000 < run.calls <= 60_000 and run.curve for name in evolved for run in found.runs[name])
     assert found.best_run('formula=-path_to("goal")').champion == '-1 * path_to("goal")'
     frame = hyperheur.load_results("out").to_pandas()
-    assert sorted(frame["tournament"].dropna().unique()) == [2, 3, 7]
+    assert sorted(frame["tournament"].dropna().unique()) == [2, 7]
     exports = ["--html", "--export=t.csv", "--export=t.tex", "--export=t.md", "--sweep-chart=s.svg", "--chart=w.svg"]
     assert invoke("report", "out", *exports).exit_code == 0
     for name in ("out/report.html", "t-notes.csv", "t.tex", "t.md", "s.svg", "w.svg"):

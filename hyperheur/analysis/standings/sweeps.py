@@ -20,9 +20,10 @@ def value_text(value: Value) -> str:
 
 def sweep_points(experiment: Experiment, agents: Sequence[str], settings: Sequence[str]) -> list[Row]:
     """By setting, line and value. Along a line, only that setting changes."""
-    varied = varied_settings(experiment.agents)
+    swept = [agent for agent in experiment.agents if not agent.is_control]
+    varied = varied_settings(swept)
     check_names("varied setting", settings, list(varied))
-    entries = [agent for agent in experiment.agents if agent.label in agents]
+    entries = [agent for agent in swept if agent.label in agents]
     return [point for key in dict.fromkeys(settings or varied) for point in _points(key, varied, entries)]
 
 

@@ -1,5 +1,6 @@
 """A comparison of variants as a figure: learning curves above, and each run's test results below."""
 
+import textwrap
 from pathlib import Path
 from typing import Any
 
@@ -49,8 +50,8 @@ def comparison_figure(comparison: Comparison) -> Figure:
         axes.set(xlabel=comparison.axis.capitalize(), ylabel=label, title=title)
         axes.xaxis.set(major_locator=MaxNLocator(6, integer=True, min_n_ticks=1), major_formatter=EngFormatter(sep=""))
     fitness.legend(fitness.lines, [shortened(name) for name in aligned], frameon=False)
-    names = [shortened(name, 40).replace(" ", "\n", 1) for name in places]
-    is_crowded = len(names) * max(len(line) for name in names for line in name.split("\n")) > 64
+    names = [textwrap.fill(shortened(name), 14, break_long_words=False) for name in places]
+    is_crowded = len(names) * max(len(line) for name in names for line in name.split("\n")) > 60
     scores = "Scaled score" if len(comparison.games) > 1 else "Score"
     for axes, measure, label in ((wins, "win_rate", "Win rate"), (score, "score", scores)):
         for name, place in places.items():
