@@ -101,11 +101,11 @@ def experiment_of(
 
 
 def _resolve(written: _PlanFile, path: Path, games: Location | None, runs: int) -> Plan:
-    folder = path.parent.resolve()
+    folder = path.parent
     published = _checked_published(folder / written.published) if written.published else None
     found = find_games(list(written.sets) if written.games is None else written.games, written.sets, folder, games)
     planned = [planned_game(read_stages(file, written.levels or (), folder), sets) for file, sets in found.items()]
-    agents = plan_agents(written.agents, folder, planned, written.episodes)
+    agents = plan_agents(written.agents, folder.resolve(), planned, written.episodes)
     fields = {"title": written.title or path.stem, "runs": runs, "episodes": written.episodes}
     return Plan(experiment_of(agents, planned, written.budget, written.seed, **fields), agents, planned, published)
 

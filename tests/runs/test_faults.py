@@ -15,7 +15,19 @@ import hyperheur
 from hyperheur.runs import garbage
 
 SMALL = ["--set", "population=6", "--set", "horizon=5"]
-EVOLVE = ["evolve", "plans/maze.txt", "--primitives", "minimal", "--runs", 2, "--generations", 2, *SMALL]
+EVOLVE = [
+    "evolve",
+    "plans/maze.txt",
+    "--primitives",
+    "minimal",
+    "--runs",
+    2,
+    "--generations",
+    2,
+    "--test-games",
+    15,
+    *SMALL,
+]
 EXPERIMENT = ["experiment", "plans/plan.toml"]
 
 
@@ -49,7 +61,7 @@ def test_an_experiment_that_filled_the_disk_resumes():
 @posix_only
 def test_an_evolution_that_filled_the_disk_resumes():
     assert invoke(*EVOLVE, "--out", "whole").exit_code == 0
-    assert_refused(with_room_for(4000, *EVOLVE, "--out", "out"), "results.jsonl: cannot be written")
+    assert_refused(with_room_for(6000, *EVOLVE, "--out", "out"), "results.jsonl: cannot be written")
     assert list(Path("out").rglob("*.part")) == []
     assert invoke(*EVOLVE, "--out", "out").exit_code == 0
     assert Path("out/curves.csv").read_text() == Path("whole/curves.csv").read_text()
