@@ -30,7 +30,7 @@ def code_versions() -> dict[str, str]:
     """With a digest of the code that plays, because a checkout can be edited without a change of version."""
     root = Path(hyperheur.__file__).parent
     files = [path for package in _PLAYING_CODE for path in (root / package).rglob("*.py")]
-    files += [root / "runs" / name for name in _REFEREEING_CODE]
+    files += [root / "runs" / name for name in _REFEREEING_CODE] + [root / "studies" / "gp_run.py"]
     return versions() | {"hyperheur's source": digest(repr(sorted(map(read_text, files))))}
 
 
