@@ -23,7 +23,7 @@ _FORMULAS, _LEAST_FORMULA_WIDTH = ("formula", "term"), 16
 
 
 @dataclass(frozen=True)
-class Report:
+class Printout:
     inspection: Inspection
     specimen: Specimen
     heading: str
@@ -84,17 +84,17 @@ def heading_of(inspection: Inspection) -> str:
     return inspection.source.name + (f", for {inspection.game_name}" if inspection.game_name else "")
 
 
-def overall_report(inspection: Inspection, specimen: Specimen) -> Report:
-    return Report(inspection, specimen, heading_of(inspection), overview(inspection, specimen))
+def overall_report(inspection: Inspection, specimen: Specimen) -> Printout:
+    return Printout(inspection, specimen, heading_of(inspection), overview(inspection, specimen))
 
 
-def tick_report(inspection: Inspection, specimen: Specimen, hindsight: Hindsight, tick: int) -> Report:
+def tick_report(inspection: Inspection, specimen: Specimen, hindsight: Hindsight, tick: int) -> Printout:
     """Without the code of a user's template, it has the board, the tree and the move, but no values."""
     state, *later = hindsight.replay.states[tick : tick + 2]
     taken = later[0].last_action if later else None
     decision = None if inspection.obstacle(specimen.tree) else hindsight.decision(specimen.tree, tick)
     move = f"the agent chose {taken.name}" if taken is not None else hindsight.replay.outcome
-    return Report(
+    return Printout(
         inspection,
         specimen,
         f"{hindsight.replay.title}\ntick {tick}, score {state.score:g}: {move}",
