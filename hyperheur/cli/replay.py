@@ -1,6 +1,7 @@
 """hyperheur replay"""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -11,9 +12,10 @@ from hyperheur.errors import HyperheurError
 @click.command("replay")
 @click.argument("source", metavar="RUN|ACTION_LOG", type=click.Path(exists=True, path_type=Path))
 @viewing_options.episode
-@click.option("--game", metavar="GAME", help="The game of an action log.")
+@click.option("--game", metavar="GAME", help="The game of an action log, or of an experiment's result.")
 @options.level
 @options.games
+@viewing_options.result_options
 @click.option("--gif", metavar="FILE", help="Write a GIF, in place of showing the replay.")
 @click.option("--log", metavar="FILE", help="Write the episode as an action log for GVGAI.")
 @click.option(
@@ -34,10 +36,11 @@ def command(
     speed: int,
     cell: int | None,
     force: bool,
+    **picks: Any,
 ) -> None:
     """Watch a run or one of GVGAI's action logs again, or export it.
 
-    A folder of runs stands for the newest.
+    A folder of runs stands for the newest, and the folder of experiment or evolve for one of its results.
 
     \b
     Example:
@@ -59,10 +62,11 @@ def command(
     log_path = output_path(log, [], force) if log else None
     files: dict[Path, str | bytes] = {}
     source = viewing_options.run_or_file(source)
+    result = viewing_options.picked_result(source, game, level, games, picks)
     if source.is_dir():
-        if game or viewing_options.is_given("level"):
+        if not result and (game or viewing_options.is_given("level")):
             raise HyperheurError(f"{source}: a run holds its own game and levels; choose a level with --episode")
-        run = load_run(source)
+        run = result or load_run(source)
         episode = replays.checked_episode(run, episode)
         replay = replays.episode_replay(run, episode)
         files |= {log_path: replays.action_log(run, episode)} if log_path else {}

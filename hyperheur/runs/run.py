@@ -108,7 +108,9 @@ def newest_run(folder: Path) -> Path | None:
 def _advice(folder: Path) -> str:
     if inner := newest_run(folder):
         return f"It holds runs, such as {inner}."
-    if champion := min([*folder.glob("champion.txt"), *folder.glob("*/champion.txt")], default=None):
+    if champion := min(
+        [*folder.glob("champion.txt"), *folder.glob("*/champion.txt"), *folder.glob("*/*/champion.txt")], default=None
+    ):
         return f"It is from evolve; give one of its trees, such as {champion}."
     if (folder / "experiment.json").exists():
         return "It holds an experiment, which `hyperheur report` reads."

@@ -5,7 +5,7 @@ from pathlib import Path
 from support import invoke
 
 from hyperheur import load_results, report, run_experiment
-from hyperheur.studies.results import Result
+from hyperheur.studies.records import Result
 from hyperheur.views.terminal.experiment_progress import ExperimentProgress
 
 CRASHER = """

@@ -24,7 +24,6 @@ Row = dict[str, Any]
 _Verdict = tuple[str, str, float, float]  # first, second, the first's lead, p
 
 MEASURES = ("wins", "score")
-_PAIRED_TESTS = {"wins": "McNemar", "score": "Wilcoxon"}
 
 
 @dataclass(frozen=True)
@@ -35,6 +34,7 @@ class _Match:
     pairs: int
     unpaired: dict[str, RankTest]  # by measure
     paired: dict[str, PairedTest]
+    win_rate_lead: float
     scaled_score_lead: float
 
 
@@ -44,18 +44,20 @@ def _match(game: GameSamples, first: int, second: int) -> _Match | None:
         return None
     won, score, scaled = ((each[first, both], each[second, both]) for each in (game.won, game.score, game.scaled_score))
     ahead, behind = int(np.count_nonzero(won[0] > won[1])), int(np.count_nonzero(won[0] < won[1]))
+    wins = wilcoxon(won[0] - won[1]) if game.by_run else mcnemar(ahead, behind, pairs)  # A run has a rate, not a win.
     return _Match(
         game.name,
         pairs,
         {"wins": mann_whitney(*won), "score": mann_whitney(*score)},
-        {"wins": mcnemar(ahead, behind, pairs), "score": wilcoxon(score[0] - score[1])},
+        {"wins": wins, "score": wilcoxon(score[0] - score[1])},
+        float((won[0] - won[1]).sum()) / pairs,
         float((scaled[0] - scaled[1]).sum()) / pairs,
     )
 
 
 class PairTests:
     def __init__(self, agents: Sequence[str], games: Sequence[GameSamples]) -> None:
-        self._agents = agents
+        self._agents, self._by_run = agents, any(game.by_run for game in games)
         self._matches = {
             (agents[first], agents[second]): [match for game in games if (match := _match(game, first, second))]
             for first, second in combinations(range(len(agents)), 2)
@@ -73,11 +75,10 @@ class PairTests:
     def counts(self, measure: str, published: Published) -> list[Row]:
         """For each test, a square table of the games in which one agent beats another."""
         rows = self.by_game[measure]
+        paired = "McNemar" if measure == "wins" and not self._by_run else "Wilcoxon"
         verdicts = {
             "Mann-Whitney, uncorrected": [(r["first"], r["second"], r["a"] - 0.5, r["p_mann_whitney"]) for r in rows],
-            f"{_PAIRED_TESTS[measure]}, paired and Holm-corrected": [
-                (r["first"], r["second"], r["effect"], r["p_holm"]) for r in rows
-            ],
+            f"{paired}, paired and Holm-corrected": [(r["first"], r["second"], r["effect"], r["p_holm"]) for r in rows],
             "Mann-Whitney on the published win rates": list(_published(rows, published)) if measure == "wins" else [],
         }
         return [{"test": test, **row} for test, found in verdicts.items() if found for row in self._square(found)]
@@ -100,19 +101,19 @@ class PairTests:
             families: dict[str, list[Row]] = {}
             for (first, second), every_match in self._matches.items():
                 if matches := [match for match in every_match if match.game in games]:
-                    for test, (size, result) in _across(matches).items():
+                    for test, (size, result) in _across(matches, self._by_run).items():
                         row = {"set": name, "test": test, "first": first, "second": second, "n": size}
                         families.setdefault(test, []).append(row | asdict(result))
             rows += [row for family in families.values() for row in _corrected(family)]
         return rows
 
 
-def _across(matches: Sequence[_Match]) -> dict[str, tuple[int, PairedTest]]:
+def _across(matches: Sequence[_Match], by_run: bool) -> dict[str, tuple[int, PairedTest]]:
     wins, pairs = [match.paired["wins"] for match in matches], sum(match.pairs for match in matches)
     pooled = mcnemar(sum(test.ahead for test in wins), sum(test.behind for test in wins), pairs)
     return {
-        "McNemar on wins": (pairs, pooled),
-        "Wilcoxon on the games' win rates": (len(matches), wilcoxon([test.effect for test in wins])),
+        **({} if by_run else {"McNemar on wins": (pairs, pooled)}),
+        "Wilcoxon on the games' win rates": (len(matches), wilcoxon([each.win_rate_lead for each in matches])),
         "Wilcoxon on the games' scaled scores": (len(matches), wilcoxon([each.scaled_score_lead for each in matches])),
     }
 

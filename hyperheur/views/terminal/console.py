@@ -12,9 +12,9 @@ def plain(text: str) -> str:
     return "".join(character if character.isprintable() or character == "\n" else "?" for character in text)
 
 
-def table_console() -> Console:
+def table_console(stderr: bool = False) -> Console:
     """A pipe has no width of its own, so it gets room for whole tables."""
-    console = Console(highlight=False)
+    console = Console(highlight=False, stderr=stderr)
     if not console.is_terminal and "COLUMNS" not in os.environ:
         console.width = _PIPE_WIDTH
     return console
