@@ -96,7 +96,7 @@ class RollingHorizon(Policy):
     def _first_population(self) -> list[ActionSequence]:
         settings, breeder, planner = self._settings, self._breeder, self._planner
         if settings.start == "tree":
-            # Each is played out, and so changes the tree, before the next is made.
+            # Each is played out, which updates the statistics tree, before the next is made.
             policies = [BY_MEAN] + [BY_UCB1] * (settings.population - 1)
             return [
                 plan for policy in policies for plan in self._evaluated([ActionSequence(planner.suggestion(policy))])

@@ -76,7 +76,7 @@ class GPAgent(SearchingAgent):
         self._settings, self._primitives, self._budget, self._seeds = settings, primitives, budget, seeds
         # With no tree yet, it takes a win and avoids a loss that its search sees, and is otherwise random.
         self._champion = Champion(seeds[0] if seeds else parse_tree("0", primitives.catalogue, ()), None, None)
-        self._latest = self._champion  # It takes over once the policy allows.
+        self._latest = self._champion  # The learner's newest; it waits while a search keeps the old tree.
         self._learner: BackgroundLearner | InlineLearner | None = None
         self._news: list[News] = []
 
