@@ -21,7 +21,7 @@ except ImportError as error:
 Grid = np.ndarray[Any, np.dtype[np.uint8]]
 
 _SEED_BOUND = 2**31
-_load = lru_cache(maxsize=8)(Game)  # A curriculum changes level at every episode.
+_load = lru_cache(maxsize=8)(Game)  # Cached, since a user may change level at every reset.
 
 
 class VGDLEnv(gymnasium.Env[Grid, np.int64]):

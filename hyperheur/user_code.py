@@ -36,7 +36,7 @@ def with_neighbours(path: Path) -> list[Path]:
 def _neighbours_of(path: Path) -> dict[str, Path]:
     """The Python files in a file's folder, or in packages there, that it or they import anywhere; by module name."""
     finder = ModuleFinder([str(path.parent)], excludes=["hyperheur"])
-    with suppress(SyntaxError, ImportError, ValueError, AttributeError):  # Running the file names the fault better.
+    with suppress(SyntaxError, ImportError, ValueError, AttributeError):  # `run_file` reports these more clearly.
         finder.run_script(str(path))
     files = {name: getattr(module, "__file__", None) for name, module in finder.modules.items() if name != "__main__"}
     return {name: Path(file) for name, file in sorted(files.items()) if file and file.endswith(".py")}
@@ -89,7 +89,7 @@ def _run(path: Path, text: bytes, neighbours: tuple[bytes, ...]) -> ModuleType:
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(path)
     try:
-        with seeded(0):  # Whatever it draws as it loads is then the same in every process.
+        with seeded(0):  # Random numbers that the file draws as it loads are then the same in every process.
             # Not through importlib, whose bytecode cache misses an edit of equal length within the same second.
             exec(compile(text, path, "exec"), vars(module))
     except HyperheurError:

@@ -99,7 +99,7 @@ class Watchdog:
             yield
         finally:
             self._turn = None
-        if turn is self._overdue:  # The agent caught it, and returned.
+        if turn is self._overdue:  # The agent caught the `Overdue` that was raised in it, and returned.
             raise Overdue
 
     def _raise_if_overdue(self, number: int, frame: FrameType | None) -> None:

@@ -62,7 +62,7 @@ class DeepSearch(Policy):
         risks = self._death_check.estimate(self._pace, min(self._pace.share_spent + self._settings.caution, 1))
         if len(risks) < len(legal):
             return legal
-        # Waiting for a safe moment is no use when the last tick is near.
+        # Accept more risk as the last tick nears, since waiting for a safe moment would then lose the game too.
         daring = _DARING_AT_THE_END * max(2 * tick / LAST_TICK - 1, 0) ** 3
         bound = 1.25 * min(risks.values()) + self._settings.tolerance + daring
         return {action for action, risk in risks.items() if risk <= bound}

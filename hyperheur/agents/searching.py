@@ -74,7 +74,7 @@ class GPAgent(SearchingAgent):
         super().__init__(policy, policy_settings, seed)
         seeds, self._surveys = [*seeds, *settings.given_trees(primitives)], settings.survey
         self._settings, self._primitives, self._budget, self._seeds = settings, primitives, budget, seeds
-        # With no tree yet, it takes a win and avoids a loss that its search sees, and is otherwise random.
+        # The tree `0` plays until there is one: it takes a win and avoids a loss in sight, and is otherwise random.
         self._champion = Champion(seeds[0] if seeds else parse_tree("0", primitives.catalogue, ()), None, None)
         self._latest = self._champion  # The learner's newest; it waits while a search keeps the old tree.
         self._learner: BackgroundLearner | InlineLearner | None = None

@@ -18,7 +18,7 @@ from hyperheur.user_code import failure_in, imports, run_file
 from hyperheur.vgdl.actions import Action
 from hyperheur.watchdog import limited, patience
 
-_PATIENCE_OUTSIDE_A_GAME = 10  # times that for a move, since an agent may load a model
+_PATIENCE_OUTSIDE_A_GAME = 10  # times the limit for a move, since an agent may load a model
 
 
 def load_agent_class(path: Path, name: str) -> type[Agent]:

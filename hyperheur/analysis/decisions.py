@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from hyperheur.analysis.inspection import Inspection, Specimen
+from hyperheur.analysis.inspection import InspectedTree, Inspection
 from hyperheur.errors import HyperheurError
 from hyperheur.evolution.settings import GPSettings
 from hyperheur.model.clock import Clock
@@ -70,7 +70,7 @@ class EpisodeReview:
         if not 0 <= tick <= last:
             raise HyperheurError(f"{self._inspection.source}: there is no tick {tick}; give --tick from 0 to {last}")
 
-    def in_force(self, tick: int) -> Specimen:
+    def in_force(self, tick: int) -> InspectedTree:
         return self._inspection.in_force(self.episode, tick)
 
     @cached_property

@@ -28,7 +28,7 @@ NO_CATEGORY = ""  # of a sprite name that was typed without a game
 
 
 @dataclass(frozen=True)
-class Specimen:
+class InspectedTree:
     """A tree, and what is known of it."""
 
     place: tuple[str, int]  # which champion, or which rank
@@ -39,10 +39,10 @@ class Specimen:
 
 
 @dataclass(frozen=True)
-class Reign:
+class ChampionPeriod:
     """A champion's time in force, which may run on into later episodes."""
 
-    champion: Specimen
+    champion: InspectedTree
     episode: int
     tick: int
     moves: int
@@ -62,8 +62,8 @@ class Inspection:
     game_name: str
     types: list[TypeRecord]
     catalogue: Mapping[str, Member]
-    population: list[Specimen]  # best first
-    history: list[Reign] = field(default_factory=list)
+    population: list[InspectedTree]  # best first
+    history: list[ChampionPeriod] = field(default_factory=list)
     run: Run | None = None
     game: Game | None = None  # that was named for a file
 
@@ -78,11 +78,11 @@ class Inspection:
     def formula(self, tree: Tree) -> str:
         return format_tree(tree, self.type_names)
 
-    def pick(self, champion: int | None = None, rank: int | None = None, episode: int | None = None) -> Specimen:
+    def pick(self, champion: int | None = None, rank: int | None = None, episode: int | None = None) -> InspectedTree:
         """By default the tree that `play --heuristic` takes: a run's last champion, or a file's first tree."""
         if episode is not None and not self.run:
             raise HyperheurError(f"{self.source}: --episode is for a run folder")
-        champions = [reign.champion for reign in self.history]
+        champions = [period.champion for period in self.history]
         if champion is not None:
             return self._numbered(champions, champion, "champion")
         if rank is not None:
@@ -94,15 +94,15 @@ class Inspection:
             return self.in_force(episode, self.run.episodes[checked_episode(self.run, episode)].ticks)
         return champions[-1] if champions else self.population[0]
 
-    def _numbered(self, specimens: list[Specimen], number: int, what: str) -> Specimen:
-        if not 1 <= number <= len(specimens):
-            advice = f"give --{what} from 1 to {len(specimens)}" if specimens else f"it has no trees by {what}"
+    def _numbered(self, trees: list[InspectedTree], number: int, what: str) -> InspectedTree:
+        if not 1 <= number <= len(trees):
+            advice = f"give --{what} from 1 to {len(trees)}" if trees else f"it has no trees by {what}"
             raise HyperheurError(f"{self.source}: there is no {what} {number}; {advice}")
-        return specimens[number - 1]
+        return trees[number - 1]
 
-    def in_force(self, episode: int, tick: int) -> Specimen:
+    def in_force(self, episode: int, tick: int) -> InspectedTree:
         """The tree that chose the action at a tick."""
-        begun = bisect_right(self.history, (episode, tick), key=lambda reign: (reign.episode, reign.tick))
+        begun = bisect_right(self.history, (episode, tick), key=lambda period: (period.episode, period.tick))
         return self.history[max(begun - 1, 0)].champion if self.history else self.pick()
 
     def obstacle(self, *trees: Tree) -> str:
@@ -111,24 +111,24 @@ class Inspection:
         names = ", ".join(sorted(name for name in used if not self.catalogue[name].function))
         return f"Values need a user's code ({names}); name the set that holds it with --primitives." if names else ""
 
-    def best_by_size(self) -> list[tuple[Specimen, bool]]:
+    def best_by_size(self) -> list[tuple[InspectedTree, bool]]:
         """The population's best tree of each size, and whether it beats all smaller ones."""
         rated = [(each.rounds, each.fitness, each) for each in self.population if each.fitness is not None]
-        best: dict[int, tuple[int, Specimen]] = {}
-        for place, (*_, specimen) in enumerate(sorted(rated, key=lambda row: (-row[0], -row[1], len(row[2].tree)))):
-            best.setdefault(len(specimen.tree), (place, specimen))
+        best: dict[int, tuple[int, InspectedTree]] = {}
+        for place, (*_, inspected) in enumerate(sorted(rated, key=lambda row: (-row[0], -row[1], len(row[2].tree)))):
+            best.setdefault(len(inspected.tree), (place, inspected))
         return [
-            (specimen, all(place < other for smaller, (other, _) in best.items() if smaller < size))
-            for size, (place, specimen) in sorted(best.items())
+            (inspected, all(place < other for smaller, (other, _) in best.items() if smaller < size))
+            for size, (place, inspected) in sorted(best.items())
         ]
 
     def template_use(self, tree: Tree) -> list[TemplateUse]:
         """Most used first."""
         moves: Counter[str] = Counter()
-        for reign in self.history:
-            moves.update(dict.fromkeys(self._templates(reign.champion.tree), reign.moves))
-        holders = Counter(name for specimen in self.population for name in self._templates(specimen.tree))
-        own, all_moves = self._templates(tree), sum(reign.moves for reign in self.history)
+        for period in self.history:
+            moves.update(dict.fromkeys(self._templates(period.champion.tree), period.moves))
+        holders = Counter(name for inspected in self.population for name in self._templates(inspected.tree))
+        own, all_moves = self._templates(tree), sum(period.moves for period in self.history)
         return [
             TemplateUse(
                 name,
@@ -162,12 +162,12 @@ def inspect(source: Location | Run, primitives: Location | None = None, game: Ga
         stored = read_record(path, PopulationRecord)
         known = load_run(path.parent).catalogue if (path.parent / RUN_FILE).is_file() else built_in
         catalogue, game_name, types = known | members, stored.game, stored.types
-        population = _specimens(stored, catalogue, str(path), game)
+        population = _population_of(stored, catalogue, str(path), game)
     else:
         text, catalogue, game_name = read_text(path), built_in | members, ""
         names = list(game.type_names) if game else _words(text)
         types = [TypeRecord(name=name, category=NO_CATEGORY) for name in names]
-        population = [Specimen(("rank", 1), parse_tree(text, catalogue, names, str(path)))]
+        population = [InspectedTree(("rank", 1), parse_tree(text, catalogue, names, str(path)))]
     if game:
         game_name, types = Path(game.sources[0].name).stem, describe_types(game)
     return Inspection(path, game_name, types, catalogue, population, game=game)
@@ -184,14 +184,14 @@ def _words(formula: str) -> list[str]:
     return list(dict.fromkeys(word for word in words if isinstance(word, str)))
 
 
-def _specimens(
+def _population_of(
     stored: PopulationRecord, catalogue: Mapping[str, Member], where: str, game: Game | None = None
-) -> list[Specimen]:
+) -> list[InspectedTree]:
     names = [sprite_type.name for sprite_type in stored.types]
     trees = [parse_tree(record.formula, catalogue, names, where) for record in stored.trees]
     trees = rebind(trees, stored.types, game) if game else trees
     return [
-        Specimen(("rank", rank), tree, record.fitness, stored.generation, record.rounds)
+        InspectedTree(("rank", rank), tree, record.fitness, stored.generation, record.rounds)
         for rank, (tree, record) in enumerate(zip(trees, stored.trees, strict=True), 1)
     ]
 
@@ -207,7 +207,7 @@ def _of_run(run: Run, members: Mapping[str, Member]) -> Inspection:
     history = []
     for number, (record, end) in enumerate(zip(run.champions, ends, strict=False), 1):
         tree = parse_tree(record.formula, catalogue, run.type_names, where)
-        champion = Specimen(("champion", number), tree, record.fitness, record.generation)
-        history.append(Reign(champion, record.episode, record.tick, max(end - moves_before(record), 0)))
-    population = _specimens(run.population, catalogue, where) if run.population else []
+        champion = InspectedTree(("champion", number), tree, record.fitness, record.generation)
+        history.append(ChampionPeriod(champion, record.episode, record.tick, max(end - moves_before(record), 0)))
+    population = _population_of(run.population, catalogue, where) if run.population else []
     return Inspection(run.folder, run.info.game, run.info.types, catalogue, population, history, run)

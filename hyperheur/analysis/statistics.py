@@ -17,7 +17,7 @@ SIGNIFICANCE = 0.05
 F1_POINTS = (25, 18, 15, 12, 10, 8, 6, 4, 2, 1)
 _MOST_EXACT_SIGNS = 50
 _DIGITS = 9  # Means and differences that agree this far are tied; the rest is rounding.
-_MOST_SPLITS = 20_000  # Eight against eight has 12,870.
+_MOST_SPLITS = 20_000  # for an exact test; two samples of eight can be split in 12,870 ways
 _MAGNITUDES = ((0.71, "large"), (0.64, "medium"), (0.56, "small"))  # Vargha and Delaney's thresholds
 
 

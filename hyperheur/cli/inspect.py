@@ -100,36 +100,38 @@ def command(
 
     review = cache(lambda: EpisodeReview(inspection, episode))
     is_picked = champion is not None or rank is not None
-    specimen = inspection.pick(champion, rank, episode)
+    inspected = inspection.pick(champion, rank, episode)
     if tick is not None:
         review().check_tick(tick)
-        specimen = specimen if is_picked else review().in_force(tick)
+        inspected = inspected if is_picked else review().in_force(tick)
     if simplified:
-        specimen = replace(specimen, tree=simplify(specimen.tree))
+        inspected = replace(inspected, tree=simplify(inspected.tree))
 
-    files = {path: exports.export_tree(inspection, specimen, path.suffix, every_node) for path in tree_paths}
+    files = {path: exports.export_tree(inspection, inspected, path.suffix, every_node) for path in tree_paths}
     if curves_path:
         files[curves_path] = exports.export_curves(inspection, curves_path.suffix)
     if heat_path:
-        files[heat_path] = exports.export_heat_map(review(), specimen, tick, heat_path.suffix)
+        files[heat_path] = exports.export_heat_map(review(), inspected, tick, heat_path.suffix)
     if page_path:
         from hyperheur.views.pages.run_page import page
 
         has_board = inspection.game or (inspection.run and inspection.run.episodes)
         files[page_path] = page(
-            inspection, specimen if is_picked else None, review() if has_board else None, tick, every_node
+            inspection, inspected if is_picked else None, review() if has_board else None, tick, every_node
         )
 
     if as_json or not files:
         report = (
-            overall_report(inspection, specimen) if tick is None else tick_report(inspection, specimen, review(), tick)
+            overall_report(inspection, inspected)
+            if tick is None
+            else tick_report(inspection, inspected, review(), tick)
         )
         if as_json:
             click.echo(report.json_line())
         else:
             report.print(every_row, every_node)
-    valued = [specimen] if tick is not None or page_path else []
-    valued += [reign.champion for reign in inspection.history] if page_path and not is_picked else []
+    valued = [inspected] if tick is not None or page_path else []
+    valued += [period.champion for period in inspection.history] if page_path and not is_picked else []
     if obstacle := inspection.obstacle(*(each.tree for each in valued)):
         click.echo(plain(f"note: {obstacle}"), err=True)
     write_outputs(files)

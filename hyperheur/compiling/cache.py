@@ -34,7 +34,7 @@ def cache_for(module_name: str, function_name: str) -> Iterator[None]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with suppress(OSError):  # The folder may be another user's.
-            os.utime(folder)  # Its time is that of its last use.
+            os.utime(folder)  # `prune` takes a folder's modification time for its last use.
         listener = _CompileListener(function_name, folder.parent)
         with filelock.FileLock(folder / _LOCK), event.install_listener("numba:run_pass", listener):
             yield
@@ -63,7 +63,7 @@ class _CompileListener(event.Listener):
 @cache
 def _before_compiling(root: Path) -> None:
     print("Compiling for this machine. This happens once, and takes about a minute at most.", file=sys.stderr)
-    prune(root)  # The cache grows only now, so other starts need not pay for this.
+    prune(root)  # Only compiling adds to the cache, so a start from cached code skips this.
 
 
 def prune(root: Path) -> None:

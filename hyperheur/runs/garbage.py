@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_SECONDS_BETWEEN_COLLECTIONS = 5.0  # so that they take about 1% of the time
+_SECONDS_BETWEEN_COLLECTIONS = 5.0  # so that full collections take about 1% of the time
 _last_collection = time.monotonic()
 
 

@@ -76,7 +76,7 @@ class Referee:
             observation, clock = self._begin_turn(START_SECONDS)
             self._agent.start(observation, clock)
             self._disqualified = clock.spent > clock.allowed
-        with short_garbage_collections():  # Now what the agent has just built is set aside too.
+        with short_garbage_collections():  # Again, so that collections also skip what `start` has built.
             while not self.outcome:
                 action = self._ask() if self.state.actions else Action.NIL
                 if not self._disqualified:

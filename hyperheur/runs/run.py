@@ -46,7 +46,7 @@ class Run:
     def cut_files(self) -> list[Path]:
         """The files of records that visibly lack their end, as after a full disk or a broken copy."""
         paths = [self.folder / name for name in (EPISODES_FILE, CHAMPIONS_FILE, GENERATIONS_FILE)]
-        # Results that are missing altogether are worked out from the actions, so they are never due.
+        # The files that must not be empty. The results' file may be, since they are worked out from the actions.
         due = set()
         if self.info.primitives and any(episode.ticks for episode in self.episodes):
             due.add(CHAMPIONS_FILE)

@@ -46,7 +46,7 @@ def new_folder(parent: Path, name: str) -> Path:
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A reader finds either the old file or the new one, and a full disk leaves the old one as it was."""
-    target = path.resolve()  # A link stays a link.
+    target = path.resolve()  # So that a symbolic link is written through, and not replaced.
     draft = target.with_name(f"{target.name}.part")
     try:
         with draft.open("wb") as file:

@@ -74,7 +74,7 @@ _BEAM = record(
 )
 BeamRecord = Annotated[Any, record_type(_BEAM)]
 Line = Annotated[Any, record_type(_LINE)]
-BEAM_BYTES = _BEAM.itemsize - SIM_STATE.itemsize  # Little of a scratch state is ever written.
+BEAM_BYTES = _BEAM.itemsize - SIM_STATE.itemsize  # Most pages of the scratch state are never touched.
 _STORE, _HALF_SIZE = _BEAM.fields["store"][1], _BEAM["store"].shape[1]  # type: ignore[index]
 
 

@@ -49,7 +49,7 @@ _SEARCH = record(
     most_nodes="i8",
     slots="i8",
     slot_mask="i8",
-    stamp="i8",  # slots with another are free
+    stamp="i8",  # A slot with another stamp is free, so a new stamp empties the table.
     store="i8",
     stored="i8",
     store_size="i8",
@@ -144,7 +144,7 @@ def _search(model: Model, evaluator: EvaluatorRecord, search: SearchRecord) -> i
                 _list_actions(search, number, True)
                 return SOLVED
             if child.outcome != LOSS and not model.exhausted:
-                # Where no action shows any effect, an unseen timer may be running.
+                # If no action changes what is seen, keep the last child anyway: an unseen timer may be running.
                 has_effect |= _add(model, evaluator, search, child, number, action, not todo and not has_effect)
         if model.exhausted:
             push(search.ranking, number, NONE, 0.0)
@@ -169,7 +169,7 @@ def _restore(model: Model, search: SearchRecord, number: int, state: SimState) -
     for place in range(search.plan_length - 1, -1, -1):
         reseed(state, scramble(search.seed + state.tick))
         step(model, state, search.plan[place])
-    # The fuller the store, the longer the stretches that are played again.
+    # Store the state if replaying it took long. As the store fills up, it must have taken longer.
     if search.plan_length * (search.store_size - search.stored) >= 2 * search.store_size and not model.exhausted:
         _store(model, search, _node(search, number), state)
 

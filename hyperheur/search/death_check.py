@@ -30,8 +30,8 @@ from hyperheur.vgdl.actions import Action
 _MOST_ROUNDS, _SAMPLES_IN_A_ROUND = 96, 4
 _ROUNDS_TO_A_FOLLOW_UP = 3
 _CALLS_TO_ESCAPE, _STEPS_TO_ESCAPE = 80, 8
-_TRAP_WEIGHT = 0.25  # of a death, since the search for a way out is short
-_WOUND_WEIGHT = 0.05  # of a death, for a blow that takes half of the health or more
+_TRAP_WEIGHT = 0.25  # A trap counts as this share of a death, since the search for a way out is short.
+_WOUND_WEIGHT = 0.05  # A blow that takes half of the health or more counts as this share of a death.
 _RARE = 0.06  # deaths that are rarer than this belong to the place, as on a spawner, and are counted across moves
 
 _TALLY = record(rounds="i8", deaths="i8", wounds="i8", traps="i8", cell="i8")

@@ -17,8 +17,9 @@ from hyperheur.search.plan_replay import LONGEST_PLAN, PlanReplay
 from hyperheur.vgdl.actions import Action
 
 _PROBES, _PROBE_LENGTH = 3, 100
-_SHARE_OF_THE_GAME = 0.65  # that may go on waiting; the rest is for the moves
-_LONG_GAME, _SHARE_OF_A_SHORT_GAME = 900, 0.1  # one that goes wrong sooner by itself allows only a short wait
+_SHARE_OF_THE_GAME = 0.65  # of the ticks, for standing still to search; the rest is for playing the solution
+# A game that goes wrong within this many ticks of standing still allows only a short wait.
+_LONG_GAME, _SHARE_OF_A_SHORT_GAME = 900, 0.1
 _SHARE_WITH_CHANCE = 0.6
 _FIRST_WAIT, _GROWTH = 3, 4
 
@@ -31,7 +32,7 @@ class Solver:
     def __init__(self, model: ForwardModel, evaluator: Evaluator, pace: Pace, memory: int) -> None:
         self._model, self._evaluator, self._pace, self._memory = model, evaluator, pace, memory
         self._replay, self._second_replay = PlanReplay(model), PlanReplay(model)
-        self.is_deterministic = True  # for all that is known
+        self.is_deterministic = True  # until a simulation shows otherwise
         self.observation: Observation  # of the move that is being chosen
         self.is_searching = False
         self.rest_of_plan = b""

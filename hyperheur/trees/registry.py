@@ -76,7 +76,7 @@ class Member:
             entry.load()
         except HyperheurError:
             raise
-        except Exception as error:  # Numba lets all kinds through, KeyError among them.
+        except Exception as error:  # Numba raises many kinds of exception for bad code, even KeyError.
             raise explain_compile_error(self.function, error) from None
         return entry
 

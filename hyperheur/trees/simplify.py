@@ -16,7 +16,7 @@ from hyperheur.trees.registry import Member, built_in_declarations
 from hyperheur.trees.tree import LARGEST_VALUE, MAX_HEIGHT, Tree, constant_node, is_constant, member_node
 
 ORDINARY_READING = 1e6
-_UNBOUNDED = ("product", "quotient")  # of a list, these reach the clamp in ordinary games
+_UNBOUNDED = ("product", "quotient")  # aggregations that reach LARGEST_VALUE in ordinary games
 _SIMULATING = ("score_after",)  # two readings of one state may differ
 _FOLDED = ("add", "multiply", "divide", "smaller", "larger", "less", "both", "either", "negation")
 _DIGITS = 13  # of a collected weight, so that 0.1 + 0.2 is 0.3
@@ -156,7 +156,7 @@ def _below(branch: Branch) -> list[Branch]:
 
 
 def _scaled_terms(branch: Branch, factor: float) -> list[_Term]:
-    # What a clamp may have cut stays whole, even if it is scaled down afterwards.
+    # A branch that may be clamped at LARGEST_VALUE is not split into terms, as that would change its value.
     match branch.name if _reach(branch) < LARGEST_VALUE else "", branch.children:
         case "add", children:
             return [term for child in children for term in _scaled_terms(child, factor)]

@@ -100,7 +100,7 @@ def looks_of(game: Game) -> list[Look]:
         colour = kind.values["color"]
         if colour not in _NAMED_COLOURS:
             colour = _PALETTES[role][turns[role] % len(_PALETTES[role])]
-            turns[role] += kind.family[-1] == number  # Inner types are seldom drawn.
+            turns[role] += kind.family[-1] == number  # A type with subtypes is seldom drawn, so it uses up no colour.
         looks.append(Look(role, _NAMED_COLOURS[colour], _fill(kind)))
     return looks
 

@@ -11,7 +11,7 @@ from hyperheur.analysis.standings.tables import Report, Table
 from hyperheur.analysis.statistics import SIGNIFICANCE
 from hyperheur.views.terminal.console import plain
 
-DETAILS = "game_tests"  # Too long to show unasked.
+DETAILS = "game_tests"  # This table is long, so it is shown only on request.
 _NAMES = ("agent", "first", "second", "game", "value", "template")
 _UNSHOWN = {"sweeps": "agent", "paired_tests": "p", "game_tests": "p", "run_tests": "p"}
 _GROUPED_BY = {

@@ -44,7 +44,8 @@ def _match(game: GameSamples, first: int, second: int) -> _Match | None:
         return None
     won, score, scaled = ((each[first, both], each[second, both]) for each in (game.won, game.score, game.scaled_score))
     ahead, behind = int(np.count_nonzero(won[0] > won[1])), int(np.count_nonzero(won[0] < won[1]))
-    wins = wilcoxon(won[0] - won[1]) if game.by_run else mcnemar(ahead, behind, pairs)  # A run has a rate, not a win.
+    # McNemar's test needs wins and losses, but a GP run's value is a win rate over its test games.
+    wins = wilcoxon(won[0] - won[1]) if game.by_run else mcnemar(ahead, behind, pairs)
     return _Match(
         game.name,
         pairs,

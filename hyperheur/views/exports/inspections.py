@@ -1,7 +1,7 @@
 """A tree or a figure, in the format that a file's suffix names. Matplotlib is slow to load, so it loads late."""
 
 from hyperheur.analysis.decisions import EpisodeReview
-from hyperheur.analysis.inspection import NO_CATEGORY, Inspection, Specimen
+from hyperheur.analysis.inspection import NO_CATEGORY, InspectedTree, Inspection
 from hyperheur.errors import HyperheurError
 from hyperheur.runs.records import FORMAT, PopulationRecord, TreeRecord
 from hyperheur.trees.gp_types import SPRITE_TYPE
@@ -12,20 +12,20 @@ FIGURE_SUFFIXES = (".svg", ".png", ".pdf")
 TREE_SUFFIXES = (".txt", ".json", ".dot", ".tex", *FIGURE_SUFFIXES)
 
 
-def export_tree(inspection: Inspection, specimen: Specimen, suffix: str, every_node: bool = False) -> str | bytes:
+def export_tree(inspection: Inspection, inspected: InspectedTree, suffix: str, every_node: bool = False) -> str | bytes:
     """`play --heuristic` loads the .txt and the .json again."""
-    diagram = Diagram(specimen.tree, inspection.type_names, every_node)
+    diagram = Diagram(inspected.tree, inspection.type_names, every_node)
     match suffix.lower():
         case ".txt":
-            return inspection.formula(specimen.tree) + "\n"
+            return inspection.formula(inspected.tree) + "\n"
         case ".json":
-            return _population_of_one(inspection, specimen).model_dump_json(indent=1) + "\n"
+            return _population_of_one(inspection, inspected).model_dump_json(indent=1) + "\n"
         case ".dot":
             return tree_markup.dot(diagram)
         case ".svg":
             return tree_markup.svg(diagram)
         case ".tex":
-            return tree_markup.latex(specimen.tree, inspection.type_names, diagram)
+            return tree_markup.latex(inspected.tree, inspection.type_names, diagram)
     from hyperheur.views.pictures.figures import tree_figure
     from hyperheur.views.pictures.rendering import rendered
 
@@ -41,25 +41,25 @@ def export_curves(inspection: Inspection, suffix: str) -> bytes:
     return rendered(learning_figure(inspection.generations), suffix)
 
 
-def export_heat_map(review: EpisodeReview, specimen: Specimen, tick: int | None, suffix: str) -> bytes:
+def export_heat_map(review: EpisodeReview, inspected: InspectedTree, tick: int | None, suffix: str) -> bytes:
     """Without a tick, at the first one that the tree was in force for, or else at the start."""
     from hyperheur.views.pictures.figures import heat_figure
     from hyperheur.views.pictures.rendering import rendered
 
     states = review.replay.states
     if tick is None:
-        tick = next((each for each in range(len(states)) if review.in_force(each).place == specimen.place), 0)
-    values = review.heat_map(specimen.tree, tick)
+        tick = next((each for each in range(len(states)) if review.in_force(each).place == inspected.place), 0)
+    values = review.heat_map(inspected.tree, tick)
     return rendered(heat_figure(states[tick], review.cells, values), suffix)
 
 
-def _population_of_one(inspection: Inspection, specimen: Specimen) -> PopulationRecord:
-    tree, types = specimen.tree, [kind for kind in inspection.types if kind.category != NO_CATEGORY]
+def _population_of_one(inspection: Inspection, inspected: InspectedTree) -> PopulationRecord:
+    tree, types = inspected.tree, [kind for kind in inspection.types if kind.category != NO_CATEGORY]
     if not types and any(node.ret is SPRITE_TYPE for node in tree):
         raise HyperheurError(f"{inspection.source}: a JSON export stores each sprite's category, so it needs --game")
     record = TreeRecord(
-        formula=inspection.formula(tree), size=len(tree), fitness=specimen.fitness, rounds=specimen.rounds
+        formula=inspection.formula(tree), size=len(tree), fitness=inspected.fitness, rounds=inspected.rounds
     )
     return PopulationRecord(
-        format=FORMAT, game=inspection.game_name, generation=specimen.generation, types=types, trees=[record]
+        format=FORMAT, game=inspection.game_name, generation=inspected.generation, types=types, trees=[record]
     )

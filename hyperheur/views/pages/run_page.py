@@ -10,7 +10,7 @@ import matplotlib as mpl
 import numpy as np
 
 from hyperheur.analysis.decisions import EpisodeReview
-from hyperheur.analysis.inspection import Inspection, Specimen
+from hyperheur.analysis.inspection import InspectedTree, Inspection
 from hyperheur.trees.simplify import simplify
 from hyperheur.views.exports import tree_markup
 from hyperheur.views.pages.embedding import embedded, filled
@@ -32,18 +32,18 @@ _SIDE = 1 << 16  # A sprite is one number: type, x and y, each in this base.
 
 def page(
     inspection: Inspection,
-    specimen: Specimen | None,
+    inspected: InspectedTree | None,
     review: EpisodeReview | None,
     tick: int | None = None,
     every_node: bool = False,
 ) -> str:
     """It opens at `tick`, or else at the first move of an evolved tree.
 
-    Without a `specimen` to show throughout, it follows the tree in force.
+    Without a `inspected` to show throughout, it follows the tree in force.
     """
-    shown = [specimen or inspection.pick()]
+    shown = [inspected or inspection.pick()]
     if review:
-        shown = [specimen or review.in_force(each) for each in range(len(review.replay.states))]
+        shown = [inspected or review.in_force(each) for each in range(len(review.replay.states))]
     if tick is None:
         tick = next((number for number, each in enumerate(shown) if each.generation is not None), 0)
     trees = {each.place: each for each in shown}
@@ -67,15 +67,15 @@ def page(
     )
 
 
-def _tree(inspection: Inspection, specimen: Specimen, every_node: bool) -> dict[str, Any]:
+def _tree(inspection: Inspection, inspected: InspectedTree, every_node: bool) -> dict[str, Any]:
     forms = [
         {
             "formula": plain(inspection.formula(tree)),
             "svg": tree_markup.svg(Diagram(tree, inspection.type_names, every_node)),
         }
-        for tree in (specimen.tree, simplify(specimen.tree))
+        for tree in (inspected.tree, simplify(inspected.tree))
     ]
-    return {"title": describe(specimen), "forms": forms, "obstacle": plain(inspection.obstacle(specimen.tree))}
+    return {"title": describe(inspected), "forms": forms, "obstacle": plain(inspection.obstacle(inspected.tree))}
 
 
 def _replay(review: EpisodeReview) -> dict[str, Any]:
@@ -107,19 +107,19 @@ def _replay(review: EpisodeReview) -> dict[str, Any]:
     }
 
 
-def _heat(inspection: Inspection, review: EpisodeReview, shown: list[Specimen]) -> dict[str, Any]:
+def _heat(inspection: Inspection, review: EpisodeReview, shown: list[InspectedTree]) -> dict[str, Any]:
     cells = review.cells
     maps: list[dict[str, Any]] = []
     if not 0 < len(cells) <= _MOST_HEAT_CELLS:
         return {"obstacle": f"A heat map needs a level of 1 to {_MOST_HEAT_CELLS:,} open cells.", "maps": maps}
     started = time.process_time()
-    for tick, specimen in enumerate(shown):
+    for tick, inspected in enumerate(shown):
         spent = max((time.process_time() - started) / _HEAT_SECONDS, len(maps) * len(cells) / _HEAT_VALUES)
-        # A tree's first map may run further ahead, so that each tree gets one.
-        lead = 0.1 if maps and shown[maps[-1]["tick"]] is specimen else 0.4
-        if spent > lead + 0.6 * tick / len(shown) or inspection.obstacle(specimen.tree):
+        # A tree's first heat map may overdraw the time allowed so far by more, so that each tree gets one.
+        lead = 0.1 if maps and shown[maps[-1]["tick"]] is inspected else 0.4
+        if spent > lead + 0.6 * tick / len(shown) or inspection.obstacle(inspected.tree):
             continue
-        values = review.heat_map(specimen.tree, tick)
+        values = review.heat_map(inspected.tree, tick)
         low, high = values.min(), values.max()
         shades = ((values - low) / (high - low or 1) * (_SHADES - 1)).round().astype(np.uint8)
         maps.append({"tick": tick, "low": number(low), "high": number(high), "shades": embedded(shades.tobytes())})

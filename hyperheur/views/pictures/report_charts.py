@@ -58,7 +58,7 @@ def win_rate_figure(report: Report) -> Figure:
 
 @mpl.rc_context(STYLE)
 def score_figure(report: Report) -> Figure:
-    """A panel for each game, since their scales differ. With too many games, a panel for each set's scaled score."""
+    """A plot for each game, since their scales differ. With too many games, a plot for each set's scaled score."""
     groups, measure = grouped(report.tables["game_scores"].rows, "game"), "score"
     if len(groups) > _MOST_PANELS and report.tables["scores"].rows:
         groups, measure = grouped(report.tables["scores"].rows, "set"), "scaled_score"

@@ -24,7 +24,7 @@ from hyperheur.views.terminal.console import plain
 from hyperheur.views.terminal.curves import terminal_curves
 
 _FORMATS = {"win_rate": ".0%", "score": ".2f", "size": ".1f"}
-_EVERY = 50  # Past this generation, only its multiples are shown.
+_EVERY = 50  # After this many generations, only every 50th is printed.
 _TESTS = {  # heading, effect, and the fewest samples that can be significant
     BY_GAME: ("Wilcoxon tests, paired by game", "r is the rank-biserial correlation.", 6, "games"),
     BY_RUN: (

@@ -10,7 +10,7 @@ from rich.text import Text
 from rich.tree import Tree as Outline
 
 from hyperheur.analysis.decisions import EpisodeReview
-from hyperheur.analysis.inspection import Inspection, Specimen
+from hyperheur.analysis.inspection import InspectedTree, Inspection
 from hyperheur.engine.game import State
 from hyperheur.trees.simplify import simplify
 from hyperheur.views.pictures.diagram import Box, Diagram
@@ -25,14 +25,14 @@ _FORMULAS, _LEAST_FORMULA_WIDTH = ("formula", "term"), 16
 @dataclass(frozen=True)
 class Printout:
     inspection: Inspection
-    specimen: Specimen
+    inspected: InspectedTree
     heading: str
     listings: dict[str, Listing]
     state: State | None = None
     facts: dict[str, Any] = field(default_factory=dict)
 
     def json_line(self) -> str:
-        tree, formula = self.specimen.tree, self.inspection.formula
+        tree, formula = self.inspected.tree, self.inspection.formula
         return json.dumps(
             {
                 "source": str(self.inspection.source),
@@ -41,8 +41,8 @@ class Printout:
                 "simplified": formula(simplify(tree)),
                 "size": len(tree),
                 "height": tree.height,
-                "generation": self.specimen.generation,
-                "fitness": self.specimen.fitness,
+                "generation": self.inspected.generation,
+                "fitness": self.inspected.fitness,
                 **self.facts,
                 **{name: listing.rows for name, listing in self.listings.items()},
             }
@@ -56,8 +56,8 @@ class Printout:
             console.print(board.picture(self.state, console.width), board.legend(self.state), sep="\n")
         self._print_tree(console, every_node)
         if not self.state and self.inspection.history:
-            longest = max(self.inspection.history, key=lambda reign: reign.moves)
-            if longest.champion.place != self.specimen.place:
+            longest = max(self.inspection.history, key=lambda period: period.moves)
+            if longest.champion.place != self.inspected.place:
                 console.print(Text(f"\nThe tree that chose the most moves is --champion {longest.champion.place[1]}."))
         if (value := self.facts.get("value")) is not None:
             console.print(Text(f"\nIn this state, h = {number(value)}"))
@@ -66,8 +66,8 @@ class Printout:
                 _print_listing(console, listing, None if every_row or self.state else _MOST_ROWS)
 
     def _print_tree(self, console: Console, every_node: bool) -> None:
-        tree, simple = self.specimen.tree, simplify(self.specimen.tree)
-        console.print(Text(f"\n{describe(self.specimen)}", "bold"))
+        tree, simple = self.inspected.tree, simplify(self.inspected.tree)
+        console.print(Text(f"\n{describe(self.inspected)}", "bold"))
         console.print(Text(f"h = {plain(self.inspection.formula(tree))}", "cyan"), soft_wrap=True)
         if not self.state:
             console.print(_outline(Diagram(tree, self.inspection.type_names, every_node).root))
@@ -84,19 +84,19 @@ def heading_of(inspection: Inspection) -> str:
     return inspection.source.name + (f", for {inspection.game_name}" if inspection.game_name else "")
 
 
-def overall_report(inspection: Inspection, specimen: Specimen) -> Printout:
-    return Printout(inspection, specimen, heading_of(inspection), overview(inspection, specimen))
+def overall_report(inspection: Inspection, inspected: InspectedTree) -> Printout:
+    return Printout(inspection, inspected, heading_of(inspection), overview(inspection, inspected))
 
 
-def tick_report(inspection: Inspection, specimen: Specimen, review: EpisodeReview, tick: int) -> Printout:
+def tick_report(inspection: Inspection, inspected: InspectedTree, review: EpisodeReview, tick: int) -> Printout:
     """Without the code of a user's template, it has the board, the tree and the move, but no values."""
     state, *later = review.replay.states[tick : tick + 2]
     taken = later[0].last_action if later else None
-    decision = None if inspection.obstacle(specimen.tree) else review.decision(specimen.tree, tick)
+    decision = None if inspection.obstacle(inspected.tree) else review.decision(inspected.tree, tick)
     move = f"the agent chose {taken.name}" if taken is not None else review.replay.outcome
     return Printout(
         inspection,
-        specimen,
+        inspected,
         f"{review.replay.title}\ntick {tick}, score {state.score:g}: {move}",
         explanation(inspection, decision, taken) if decision else {},
         state,

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from hyperheur.analysis.decisions import Decision
-from hyperheur.analysis.inspection import Inspection, Specimen
+from hyperheur.analysis.inspection import InspectedTree, Inspection
 from hyperheur.search.lookahead import WIN_VALUE
 from hyperheur.vgdl.actions import Action
 from hyperheur.views.terminal.console import plain
 
 _SHARES = ("share", "share_of_moves", "share_of_population")
-_WIN_VALUE_IN_SIGHT = WIN_VALUE / 100  # more than any tree's value, even when few passes saw it
+_WIN_VALUE_IN_SIGHT = WIN_VALUE / 100  # A mean above this holds a win, even if few lookaheads found it.
 
 
 @dataclass(frozen=True)
@@ -61,19 +61,19 @@ def _cell(column: str, value: Any) -> str:
     return plain(str(value))
 
 
-def describe(specimen: Specimen) -> str:
-    facts = [f"{len(specimen.tree)} nodes", f"height {specimen.tree.height}"]
-    facts += [] if specimen.generation is None else [f"generation {specimen.generation}"]
-    facts += [] if specimen.fitness is None else [f"fitness {number(specimen.fitness)}"]
-    return f"{_name(specimen).capitalize()}: {', '.join(facts)}"
+def describe(inspected: InspectedTree) -> str:
+    facts = [f"{len(inspected.tree)} nodes", f"height {inspected.tree.height}"]
+    facts += [] if inspected.generation is None else [f"generation {inspected.generation}"]
+    facts += [] if inspected.fitness is None else [f"fitness {number(inspected.fitness)}"]
+    return f"{_name(inspected).capitalize()}: {', '.join(facts)}"
 
 
-def _name(specimen: Specimen) -> str:
-    kind, place = specimen.place
-    return "the formula" if (kind, place, specimen.fitness) == ("rank", 1, None) else f"{kind} {place}"
+def _name(inspected: InspectedTree) -> str:
+    kind, place = inspected.place
+    return "the formula" if (kind, place, inspected.fitness) == ("rank", 1, None) else f"{kind} {place}"
 
 
-def overview(inspection: Inspection, specimen: Specimen) -> dict[str, Listing]:
+def overview(inspection: Inspection, inspected: InspectedTree) -> dict[str, Listing]:
     episodes = inspection.run.episodes if inspection.run else []
     return {
         "episodes": Listing(
@@ -88,7 +88,7 @@ def overview(inspection: Inspection, specimen: Specimen) -> dict[str, Listing]:
             "Fitness and size by generation", [each.model_dump() for each in inspection.generations]
         ),
         "sizes": _sizes(inspection),
-        "templates": _templates(inspection, specimen),
+        "templates": _templates(inspection, inspected),
     }
 
 
@@ -96,38 +96,38 @@ def _champions(inspection: Inspection) -> Listing:
     rows = [
         {
             "champion": place,
-            "episode": reign.episode,
-            "tick": reign.tick,
-            "moves": reign.moves,
-            "generation": reign.champion.generation,
-            "fitness": reign.champion.fitness,
-            "size": len(reign.champion.tree),
-            "formula": inspection.formula(reign.champion.tree),
+            "episode": period.episode,
+            "tick": period.tick,
+            "moves": period.moves,
+            "generation": period.champion.generation,
+            "fitness": period.champion.fitness,
+            "size": len(period.champion.tree),
+            "formula": inspection.formula(period.champion.tree),
         }
-        for place, reign in enumerate(inspection.history, 1)
+        for place, period in enumerate(inspection.history, 1)
     ]
-    return Listing("Champions", rows, [*(reign.moves for reign in inspection.history[:-1]), float("inf")])
+    return Listing("Champions", rows, [*(period.moves for period in inspection.history[:-1]), float("inf")])
 
 
 def _sizes(inspection: Inspection) -> Listing:
     best = inspection.best_by_size() if len(inspection.population) > 1 else []
     rows = [
         {
-            "size": len(specimen.tree),
-            "fitness": specimen.fitness,
-            "rounds": specimen.rounds or None,
-            "rank": specimen.place[1],
+            "size": len(inspected.tree),
+            "fitness": inspected.fitness,
+            "rounds": inspected.rounds or None,
+            "rank": inspected.place[1],
             "pareto": is_unbeaten,
-            "formula": inspection.formula(specimen.tree),
+            "formula": inspection.formula(inspected.tree),
         }
-        for specimen, is_unbeaten in best
+        for inspected, is_unbeaten in best
     ]
-    importance = [float("inf") if is_unbeaten else -specimen.place[1] for specimen, is_unbeaten in best]
+    importance = [float("inf") if is_unbeaten else -inspected.place[1] for inspected, is_unbeaten in best]
     return Listing("Size against fitness: the last population's best tree of each size", rows, importance)
 
 
-def _templates(inspection: Inspection, specimen: Specimen) -> Listing:
-    uses = inspection.template_use(specimen.tree)
+def _templates(inspection: Inspection, inspected: InspectedTree) -> Listing:
+    uses = inspection.template_use(inspected.tree)
     rows = [
         {
             "template": use.name,
@@ -137,7 +137,7 @@ def _templates(inspection: Inspection, specimen: Specimen) -> Listing:
         }
         for use in uses
     ]
-    return Listing(f"Template use (this tree: {_name(specimen)})", rows, [float(use.in_tree > 0) for use in uses])
+    return Listing(f"Template use (this tree: {_name(inspected)})", rows, [float(use.in_tree > 0) for use in uses])
 
 
 def explanation(inspection: Inspection, decision: Decision, taken: Action | None) -> dict[str, Listing]:
