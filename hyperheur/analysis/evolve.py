@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from hyperheur.agents.agent import Agent
-from hyperheur.agents.budget import Budget
 from hyperheur.analysis.comparison import Comparison
 from hyperheur.errors import HyperheurError
 from hyperheur.runs.arguments import listed
@@ -15,7 +14,7 @@ from hyperheur.runs.fingerprints import digest
 from hyperheur.studies.folder import is_planned
 from hyperheur.studies.plan import MAX_EPISODES, Plan, as_in_toml, checked_count, experiment_of
 from hyperheur.studies.plan_training import Levels, plan_split
-from hyperheur.studies.plan_variants import plan_variants
+from hyperheur.studies.plan_variants import plan_variants, require_call_budget
 from hyperheur.studies.records import describe
 from hyperheur.studies.results import Results, load_results
 from hyperheur.studies.runner import ExperimentWatcher, fill_folder
@@ -55,8 +54,7 @@ def evolve(
     """
     counts = {"runs": checked_count("runs", runs, MAX_RUNS)}
     counts["episodes"] = checked_count("test games", test_games, MAX_EPISODES)
-    if Budget.parse(budget).is_real_time:
-        raise HyperheurError("evolve needs a call budget, such as 900calls, so that its results can be repeated")
+    require_call_budget(budget)
     sources, tests, sets = (list(map(str, as_in_toml(listed(each)))) for each in (source, test_game, primitives))
     split = plan_split(sources, tests, listed(level), listed(test_level), games)
     options = {"agent": agent, "primitives": sets, "generations": generations, "calls": calls}

@@ -60,7 +60,7 @@ def connected(address: str, plan: Plan) -> Iterator[Callable[..., Generator[End,
 
 
 @dataclass
-class _Attempt:
+class _Assignment:
     job: Job
     number: int = 1
     worker: str = ""
@@ -71,13 +71,13 @@ class _Dispatcher:
 
     def __init__(self, client: Any, address: str) -> None:
         self._client, self._address = client, address
-        self._waiting: deque[_Attempt] = deque()
-        self._running: dict[Any, _Attempt] = {}
+        self._waiting: deque[_Assignment] = deque()
+        self._running: dict[Any, _Assignment] = {}
         self._news = threading.Event()
         self._survey()
 
     def play(self, jobs: Callable[[], Iterator[Job]], note: Callable[[str], None]) -> Generator[End, None, None]:
-        fresh, announced = map(_Attempt, jobs()), ""
+        fresh, announced = map(_Assignment, jobs()), ""
         try:
             while self._hand_out(fresh):
                 if (state := self._state()) != announced:
@@ -102,7 +102,7 @@ class _Dispatcher:
             return f"waiting for a worker{' with two threads' if self._waiting[0].job.cores > 1 else ''} to join"
         return f"playing on the cluster; workers: {len(self.threads)}, threads: {sum(self.threads.values())}"
 
-    def _hand_out(self, fresh: Iterator[_Attempt]) -> bool:
+    def _hand_out(self, fresh: Iterator[_Assignment]) -> bool:
         """Return whether any work is left."""
         taken: Counter[str] = Counter()
         for under_way in self._running.values():
@@ -164,6 +164,6 @@ class _Dispatcher:
         attempt = self._running.pop(future)
         future.release()
         if attempt.number < _ATTEMPTS and code != STUCK_EXIT_CODE:
-            self._waiting.append(_Attempt(attempt.job, attempt.number + 1))
+            self._waiting.append(_Assignment(attempt.job, attempt.number + 1))
         else:
             yield Failed(attempt.job, f"{cause} (attempt {attempt.number})", exit_code=code)

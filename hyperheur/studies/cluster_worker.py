@@ -38,11 +38,9 @@ class _Player:
     def obey(self, order: Order) -> Answer:
         self._next = order
         end: Any = next(event for event in self._ends if not isinstance(event, Note))
-        return (
-            ("failed", (end.cause.removesuffix(" (attempt 1)"), end.exit_code))
-            if isinstance(end, Failed)
-            else end.result
-        )
+        if isinstance(end, Failed):
+            return "failed", (end.cause.removesuffix(" (attempt 1)"), end.exit_code)
+        return end.result
 
     def close(self) -> None:
         self._ends.close()

@@ -1,6 +1,8 @@
-"""The folder that `evolve` wrote at format 1, read as an experiment's."""
+"""What `evolve` and `experiment` wrote at format 1, read as today's results."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,14 @@ from hyperheur.studies.records import AgentEntry, Experiment, GameEntry, Limit, 
 from hyperheur.studies.training import GPRunRecord
 
 EVOLVE_FILE, CHECKPOINT_FILE = "evolve.json", "checkpoint.json"
+_FAULT_KEY = re.compile(rb'"agents_fault"\s*:')
+# Format 1's words for what is not the agent's doing. An agent's exception starts with its place or its type instead.
+_OUTSIDE_CAUSE = re.compile(
+    r"its worker (was killed by signal (1|9|15)|left the cluster) \(attempt"
+    r"|its learner failed: (the learner's process died|(\w+: )?the game('s sprites have| has) outgrown)"
+    r"|the game('s sprites have| has) outgrown|cannot keep compiled code in |cannot reserve \d+ MB"
+    r"|(?!\w+: )((?!:\d+: ).)*( was edited while the experiment was running$|: cannot be (read|written): )"
+)
 
 
 class _Loose(Record):
@@ -28,8 +38,15 @@ class _Checkpoint(_Loose):
     trials: list[dict[str, Any]]
 
 
+def with_fault(error: Result, line: bytes) -> Result:
+    """Format 1 stored only an error's cause, so whose fault it was is read from that."""
+    return (
+        error if _FAULT_KEY.search(line) else replace(error, agents_fault=not _OUTSIDE_CAUSE.match(error.error or ""))
+    )
+
+
 def read_checkpoint(folder: Path) -> GPRunRecord:
-    """It did not count calls."""
+    """Format 1 did not count calls, so they are 0."""
     stored = read_record(folder / CHECKPOINT_FILE, _Checkpoint)
     try:
         curve = [CurvePoint(calls=0, fixed_fitness=point.pop("panel_fitness"), **point) for point in stored.curve]

@@ -136,9 +136,8 @@ def play_job(job: Job, notify: Notify) -> Output:
 
 
 def _parsed(formulas: Sequence[str], spec: AgentSpec, game: Game) -> list[Tree]:
-    return (
-        [parse_tree(each, spec.primitives.catalogue, game.type_names) for each in formulas] if spec.primitives else []
-    )
+    catalogue = spec.primitives.catalogue if spec.primitives else {}  # An agent without trees has no formulas.
+    return [parse_tree(each, catalogue, game.type_names) for each in formulas]
 
 
 @dataclass

@@ -5,7 +5,7 @@ import itertools
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ from hyperheur.settings import Settings
 from hyperheur.studies.plan_games import PlannedGame, Stage
 from hyperheur.studies.recipes import Recipe, gp_key, recipe_for
 from hyperheur.studies.records import AgentEntry, Carry
+from hyperheur.studies.varied import flattened
 from hyperheur.trees.text import format_tree, parse_tree
 from hyperheur.trees.tree import Tree
 
@@ -45,12 +46,16 @@ class PlannedAgent:
     recipe: Recipe
     formulas: Mapping[str, tuple[str, ...]]  # the trees that it starts with, by game
 
+    def with_entry(self, **changes: Any) -> "PlannedAgent":
+        return replace(self, entry=self.entry.model_copy(update=changes))
+
 
 def plan_agents(written: Sequence[Any], folder: Path, games: list[PlannedGame], episodes: int) -> list[PlannedAgent]:
     """Each item is a name or an object, or a table of that and its settings. This runs the user's Python files."""
     if not all(isinstance(item, str | dict) or _is_agent(item) for item in written):
         raise HyperheurError("each of the agents must be a name, or a table with a name and settings")
-    tables = [dict(_flattened(item)) if isinstance(item, dict) else {"name": item} for item in written]
+    dotted = (flattened(item) if isinstance(item, dict) else {"name": item} for item in written)
+    tables = [{key.replace("-", "_"): value for key, value in table.items()} for table in dotted]
     if sum(math.prod(map(len, _choices(table))) for table in tables) > MAX_AGENTS:
         raise HyperheurError(f"with its sweeps, the plan has more than the limit of {MAX_AGENTS:,} agents")
     agents = []
@@ -83,14 +88,6 @@ def _is_agent(value: Any) -> bool:
     return issubclass(value if inspect.isclass(value) else type(value), Agent)
 
 
-def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in table.items():
-        if isinstance(value, dict):
-            yield from _flattened(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key.replace("-", "_"), value
-
-
 def _choices(table: Mapping[str, Any]) -> list[list[Any]]:
     choices = [value if type(value) is list else [value] for value in table.values()]
     for key, values in zip(table, choices, strict=True):
@@ -100,7 +97,7 @@ def _choices(table: Mapping[str, Any]) -> list[list[Any]]:
 
 
 def _is_object(key: str, value: Any) -> bool:
-    return _is_agent(value) if key == "name" else key == "heuristic" and isinstance(value, Tree)
+    return _is_agent(value) if key in ("name", "agent") else key == "heuristic" and isinstance(value, Tree)
 
 
 def _is_plain(value: Any) -> bool:

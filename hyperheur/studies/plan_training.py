@@ -71,7 +71,7 @@ def plan_split(
 
 
 def _marked(game: PlannedGame, training: TrainingSet) -> PlannedGame:
-    """With what is new to its champions. A copy of a game or a level under another name is not."""
+    """Record what is new to its champions. A copy of a game or a level under another name is not new."""
     rules = layout_of(game.stages[0].sources[0].text)
     seen = [stage for stage in training.stages if layout_of(stage.sources[0].text) == rules]
     unseen = "game" if not seen else "levels" if len(_other_levels(game.stages, seen)) == len(game.stages) else "seeds"

@@ -2,15 +2,11 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field
-
 from hyperheur.agents.budget import Budget
 from hyperheur.errors import HyperheurError
-from hyperheur.settings import Settings
 from hyperheur.studies.plan_agents import PlannedAgent, combinations, plan_agent, repeated, setting_words
 from hyperheur.studies.plan_games import PlannedGame
 from hyperheur.studies.recipes import gp_key
@@ -21,11 +17,6 @@ from hyperheur.trees.set_files import load_primitive_set
 MAX_VARIANTS, USUAL_GENERATIONS = 100, 20
 _OPTIONS = ("agent", "primitives", "generations", "calls", "budget")
 _NOT_OFFLINE = ("allowance", "carry", "label", "name")
-
-
-class _Limit(Settings):
-    generations: int | None = Field(None, ge=0, le=100_000)
-    calls: int | None = Field(None, ge=1, le=10**15)
 
 
 def plan_variants(
@@ -52,8 +43,7 @@ def plan_variants(
         raise HyperheurError(f"there are more variants than the limit of {MAX_VARIANTS}")
     swept = [key for key, values in lists.items() if key in vary or len(values) > 1]
     base = {key: value for key, value in options.items() if key != "primitives"} | dict(settings)
-    table = {"name" if key == "agent" else key: values for key, values in lists.items()}
-    chosen = [base | dict(zip(lists, each.values(), strict=True)) for each in combinations(table)]
+    chosen = [base | each for each in combinations(lists)]
     variants = [_variant(values, swept, games, is_general) for values in chosen]
     if not any(variant.entry.limit for variant in variants):
         raise HyperheurError(f"{variants[0].entry.name} plays without trees, so it can only be a control, as agent=...")
@@ -63,7 +53,7 @@ def plan_variants(
         first = {key: value for key, value in chosen[0].items() if key in _OPTIONS or "agent" not in control}
         keys = [key for key in swept if key in first and not fixed]
         added = _variant(first | fixed | dict(control), [*dict.fromkeys([*keys, *control])], games, is_general)
-        variants.append(replace(added, entry=added.entry.model_copy(update={"is_control": True})))
+        variants.append(added.with_entry(is_control=True))
     if twice := repeated(folder_name(variant.entry.label).casefold() for variant in variants):
         raise HyperheurError(
             f"two variants are called {twice!r}; each set needs its own name, and each value one place"
@@ -71,12 +61,17 @@ def plan_variants(
     return variants
 
 
+def require_call_budget(budget: str) -> None:
+    if Budget.parse(budget).is_real_time:
+        raise HyperheurError("evolve needs a call budget, such as 900calls, so that its results can be repeated")
+
+
 def _variant(
     given: Mapping[str, Any], swept: list[str], games: Sequence[PlannedGame], is_general: bool
 ) -> PlannedAgent:
     values = dict(given)
     agent, primitives = values.pop("agent"), values.pop("primitives", None)
-    limit = _Limit.checked({key: values.pop(key) for key in _Limit.model_fields}, "evolve")
+    limit = Limit.checked({key: values.pop(key) for key in Limit.model_fields}, "evolve")
     if primitives and (key := gp_key(agent, "primitives")):
         load_primitive_set(str(primitives))  # Here, so that a slip is not quoted as a whole path.
         values[key] = primitives
@@ -87,10 +82,10 @@ def _variant(
     except HyperheurError as error:
         raise HyperheurError(f"with {primitives}: {error}" if "primitives" in swept else str(error)) from None
     entry = planned.entry
-    if entry.budget and Budget.parse(entry.budget).is_real_time:
-        raise HyperheurError("evolve needs a call budget, such as 900calls, so that its results can be repeated")
+    if entry.budget:
+        require_call_budget(entry.budget)
     if not entry.primitives:
-        return replace(planned, entry=entry.model_copy(update={"varied": {"agent": entry.label}}))
+        return planned.with_entry(varied={"agent": entry.label})
     if limit.generations == 0 and not planned.formulas:
         raise HyperheurError("the number of generations can be 0 only for a fixed formula, as with --set formula=score")
     if is_general:
@@ -100,9 +95,8 @@ def _variant(
     varied = {key: known[key] for key in swept}
     words = [setting_words(key, given[key]) for key in swept if key != "primitives"]
     name = [] if generations == 0 and words else [entry.primitives.name]
-    update = {"label": " ".join(name + words), "varied": varied, "learns": False}
-    update["limit"] = Limit(generations=generations, calls=limit.calls if generations != 0 else None)
-    return replace(planned, entry=entry.model_copy(update=update))
+    limit = Limit(generations=generations, calls=limit.calls if generations != 0 else None)
+    return planned.with_entry(label=" ".join(name + words), varied=varied, learns=False, limit=limit)
 
 
 def _require_no_sprites(variant: PlannedAgent, evolves: bool) -> None:

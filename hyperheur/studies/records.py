@@ -9,17 +9,18 @@ import pydantic
 from hyperheur.agents.budget import Budget
 from hyperheur.runs.records import Letters, PrimitivesRecord, Record
 from hyperheur.runs.referee import DISQUALIFIED_SCORE
+from hyperheur.settings import Settings
 
 Carry = Literal["none", "levels", "games"]
 Scope = Literal["one game", "each game", "general"]  # what a GP run's champion is for
 Key = tuple[str, str, int | str, int, int]  # agent, game, level, run, repeat
 
 
-class Limit(Record):
+class Limit(Settings):
     """A GP run ends at whichever it reaches first. A fixed formula has no generations."""
 
-    generations: int | None = None
-    calls: int | None = None
+    generations: int | None = pydantic.Field(default=None, ge=0, le=100_000)
+    calls: int | None = pydantic.Field(default=None, ge=1, le=10**15)
 
 
 class AgentEntry(Record):

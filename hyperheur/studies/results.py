@@ -1,8 +1,7 @@
 """Reading the folder of an experiment."""
 
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -18,14 +17,6 @@ from hyperheur.vgdl.library import Location
 EXPERIMENT_FILE, RESULTS_FILE, PUBLISHED_FILE = "experiment.json", "results.jsonl", "published.csv"
 TEXTS_FOLDER = "texts"  # the games and levels, each named by its fingerprint
 _ACTIONS_KEY = b',"actions":"'
-_FAULT_KEY = re.compile(rb'"agents_fault"\s*:')
-# Format 1's words for what is not the agent's doing. An agent's exception starts with its place or its type instead.
-_OUTSIDE_CAUSE = re.compile(
-    r"its worker (was killed by signal (1|9|15)|left the cluster) \(attempt"
-    r"|its learner failed: (the learner's process died|(\w+: )?the game('s sprites have| has) outgrown)"
-    r"|the game('s sprites have| has) outgrown|cannot keep compiled code in |cannot reserve \d+ MB"
-    r"|(?!\w+: )((?!:\d+: ).)*( was edited while the experiment was running$|: cannot be (read|written): )"
-)
 
 
 @dataclass(frozen=True, repr=False)
@@ -102,9 +93,7 @@ def stored_results(folder: Path, *, actions: bool) -> Iterator[tuple[Result, byt
                         "Delete it, and the experiment's command plays that game again."
                     ) from None
                 continue
-            if result.outcome == "error" and not _FAULT_KEY.search(line):  # Format 1 stored only the cause.
-                result = replace(result, agents_fault=not _OUTSIDE_CAUSE.match(result.error or ""))
-            yield result, line
+            yield format1.with_fault(result, line) if result.outcome == "error" else result, line
 
 
 def in_plan_order(results: list[Result], experiment: Experiment, folder: Path) -> list[Result]:

@@ -91,9 +91,8 @@ def folder_name(text: str) -> str:
 
 def run_folder(folder: Path, experiment: Experiment, agent: str, game: str, run: int) -> Path:
     """Of the GP run whose champion plays that game."""
-    return (
-        folder / folder_name(game) if experiment.scope == "each game" else folder
-    ) / f"{folder_name(agent)}-{run:02}"
+    parent = folder / folder_name(game) if experiment.scope == "each game" else folder
+    return parent / f"{folder_name(agent)}-{run:02}"
 
 
 def store_trained(folder: Path, trained: Trained) -> None:

@@ -5,7 +5,6 @@ import os
 import pickle
 import signal
 import threading
-import traceback
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass
@@ -47,7 +46,6 @@ class Finished(Generic[_Task, _Result]):
 class Failed(Generic[_Task]):
     task: _Task
     cause: str
-    traceback: str = ""  # only of an exception that is not a HyperheurError
     exit_code: int | None = None  # if its worker died; minus the number of a signal
 
 
@@ -91,14 +89,14 @@ def run_tasks(
 
 
 @dataclass
-class _Job:
+class _Assignment:
     task: Any
     deaths: int = 0
 
 
 class _Worker:
     def __init__(self, context: Any) -> None:
-        self.job: _Job | None = None
+        self.job: _Assignment | None = None
         self.is_ready = False
         self.pipe, far_end = context.Pipe()
         self.process = context.Process(target=_serve, args=(far_end,), name="hyperheur worker")
@@ -124,8 +122,8 @@ class _Worker:
 class _Pool:
     def __init__(self, function: Any, tasks: Iterator[Any], size: int, retries: int, context: Any) -> None:
         self._function, self._size, self._retries, self._context = function, size, retries, context
-        self._fresh = map(_Job, tasks)
-        self._again: deque[_Job] = deque()
+        self._fresh = map(_Assignment, tasks)
+        self._again: deque[_Assignment] = deque()
         self._workers: list[_Worker] = []
 
     def hand_out(self) -> bool:
@@ -168,7 +166,7 @@ class _Pool:
         if kind == _NOTE:
             return [Note(task, content)]
         worker.job = None
-        return [Finished(task, content) if kind == _FINISHED else Failed(task, *content)]
+        return [Finished(task, content) if kind == _FINISHED else Failed(task, content)]
 
     def _bury(self, worker: _Worker) -> list[Any]:
         code, job = worker.end(_CHECK_SECONDS), worker.job
@@ -229,6 +227,6 @@ def _serve(pipe: Any) -> None:
                 function, task = order
                 send(_FINISHED, function(task, lambda message: send(_NOTE, message)))
             except HyperheurError as error:
-                send(_FAILED, (str(error), ""))
+                send(_FAILED, str(error))
             except (Exception, SystemExit) as error:
-                send(_FAILED, (f"{type(error).__name__}: {error}", traceback.format_exc()))
+                send(_FAILED, f"{type(error).__name__}: {error}")
