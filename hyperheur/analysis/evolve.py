@@ -62,7 +62,8 @@ def evolve(
     with redirect_stdout(sys.stderr):  # A user's file may print as it loads.
         variants = plan_variants(options, changes[0], changes[1], changes[2], split.tested_on, bool(tests))
     title = split.trained_on[0].name if len(split.trained_on) == 1 else ", ".join(Path(each).stem for each in sources)
-    fields = {"title": title, "scope": split.scope, "training": split.trained_on, **counts}
+    tested = f", tested on {', '.join(Path(each).stem for each in tests)}" if tests else ""
+    fields = {"title": title + tested, "scope": split.scope, "training": split.trained_on, **counts}
     experiment = experiment_of(variants, split.tested_on, budget, seed, **fields)
     mark = digest(experiment.model_dump_json(exclude={"runs"}))[:8]
     folder = Path(out).expanduser() if out else Path("runs", f"evolve-{folder_name(title.replace(', ', '+'))}-{mark}")

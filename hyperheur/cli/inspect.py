@@ -12,7 +12,7 @@ _PAGE_FILE = "inspect.html"
 
 
 @click.command("inspect")
-@click.argument("source", metavar="RUN|FILE", required=False)
+@click.argument("source", metavar="RUN|FILE|DIR", required=False)
 @click.option("--tick", type=int, metavar="N", help="Explain the decision at this tick, by the tree then in force.")
 @viewing_options.episode
 @click.option("--champion", type=int, metavar="N", help="Take this champion of the run. [default: the last]")

@@ -10,7 +10,7 @@ from hyperheur.errors import HyperheurError
 
 
 @click.command("replay")
-@click.argument("source", metavar="RUN|ACTION_LOG", type=click.Path(exists=True, path_type=Path))
+@click.argument("source", metavar="RUN|ACTION_LOG|DIR", type=click.Path(exists=True, path_type=Path))
 @viewing_options.episode
 @click.option("--game", metavar="GAME", help="The game of an action log, or of an experiment's result.")
 @options.level

@@ -40,9 +40,9 @@ class _Checkpoint(_Loose):
 
 def with_fault(error: Result, line: bytes) -> Result:
     """Format 1 stored only an error's cause, so whose fault it was is read from that."""
-    return (
-        error if _FAULT_KEY.search(line) else replace(error, agents_fault=not _OUTSIDE_CAUSE.match(error.error or ""))
-    )
+    if _FAULT_KEY.search(line):
+        return error
+    return replace(error, agents_fault=not _OUTSIDE_CAUSE.match(error.error or ""))
 
 
 def read_checkpoint(folder: Path) -> GPRunRecord:

@@ -55,9 +55,7 @@ def plan_variants(
         added = _variant(first | fixed | dict(control), [*dict.fromkeys([*keys, *control])], games, is_general)
         variants.append(added.with_entry(is_control=True))
     if twice := repeated(folder_name(variant.entry.label).casefold() for variant in variants):
-        raise HyperheurError(
-            f"two variants are called {twice!r}; each set needs its own name, and each value one place"
-        )
+        raise HyperheurError(f"two variants are called {twice!r}; give each value once, and each set its own name")
     return variants
 
 
