@@ -4,10 +4,9 @@ from hyperheur.compiling.intrinsics import lowest_bit
 from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.binding import run_effect
 from hyperheur.engine.effects.killing import is_shielded
+from hyperheur.engine.events import note_contact
 from hyperheur.engine.grid import is_at_edge, may_touch, relink
 from hyperheur.engine.layout import (
-    BY_AVATAR,
-    BY_SHOT,
     MAX_EFFORT,
     NONE,
     TOO_BUSY,
@@ -146,13 +145,4 @@ def _collide(rules: Rules, world: World, pair: Interaction, a: Sprite, first_new
                 continue
         if index == 0 or not rule.in_batch:
             _apply(rules, world, rule, a, b)
-        _note_contact(rules, world, a, b)
-
-
-@inlined
-def _note_contact(rules: Rules, world: World, a: Sprite, b: Sprite) -> None:
-    """What is kept of GVGAI's event history: which types the avatar and its shots have met."""
-    if rules.kinds[a.type].is_avatar or a.from_avatar:
-        world.groups[b.type].touched |= BY_SHOT if a.from_avatar else BY_AVATAR
-    elif rules.kinds[b.type].is_avatar or b.from_avatar:
-        world.groups[a.type].touched |= BY_SHOT if b.from_avatar else BY_AVATAR
+        note_contact(rules, world, a, b)

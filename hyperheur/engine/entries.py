@@ -12,11 +12,11 @@ from hyperheur.engine.grid import link_terrain
 from hyperheur.engine.java_random import reseed
 from hyperheur.engine.layout import MAX_HANDLES, NONE, PLAYING, TERRAIN, Rules, World
 from hyperheur.engine.lifetime import create, enrol, has_rival
-from hyperheur.engine.pool import bit, held, list_group, sprite_of
+from hyperheur.engine.pool import bit, held, list_group, sprite_category, sprite_of
 from hyperheur.engine.timers import queue_timer
 from hyperheur.vgdl.limits import MAX_INTERACTIONS, MAX_TYPES
 
-SPRITE_ROW = np.dtype([("type", "i4"), ("x", "i4"), ("y", "i4")])
+SPRITE_ROW = np.dtype([("type", "i4"), ("x", "i4"), ("y", "i4"), ("category", "i4"), ("id", "i4")])
 LISTING = record(
     count="i8",
     timer_count="i8",
@@ -64,6 +64,16 @@ def advance_packed(tick: int, rules: Rules, world: World, packed: World, source:
 
 
 @Entry
+def log_events(tick: int, rules: Rules, world: World, source: World, action: int) -> int:
+    """Play a tick for the events that it leaves in `rules.work`; returns the fault."""
+    unpack_world(rules, world, source)
+    rules.work.logs_events, rules.work.event_count = True, 0
+    call_at(tick, rules, world, action)
+    rules.work.logs_events = False
+    return int(world.fault)
+
+
+@Entry
 def reseed_packed(rules: Rules, world: World, packed: World, source: World, seed: int) -> int:
     unpack_world(rules, world, source)
     reseed(world, seed)
@@ -97,6 +107,7 @@ def list_sprites(rules: Rules, world: World, source: World, listing: Listing) ->
             if not sprite.dead:
                 row = listing.rows[listing.count]
                 row.type, row.x, row.y = sprite_type, sprite.x, sprite.y
+                row.category, row.id = sprite_category(rules, sprite), sprite.id
                 listing.count += 1
 
 

@@ -19,8 +19,10 @@ from hyperheur.engine.entries import (
     list_holdings,
     list_sprites,
     load_level,
+    log_events,
     reseed_packed,
 )
+from hyperheur.engine.events import Event, logged_events
 from hyperheur.engine.tables import TableBuilder
 from hyperheur.engine.tick import ended_by_rule, tick
 from hyperheur.errors import HyperheurError, OutsideFault
@@ -33,12 +35,21 @@ from hyperheur.vgdl.source import Source, VGDLError
 Outcome = Literal["win", "loss"]
 
 OUTCOMES: tuple[Outcome | None, ...] = (None, "win", "loss")
-_ACTION_NUMBERS = {action: int(action) for action in Action}
 _FAULTS = {
     layout.POOL_FULL: f"the game has outgrown the limit of {layout.MAX_SLOTS:,} moving sprites and timers",
     layout.TOO_BUSY: f"the game has outgrown the limit of {layout.MAX_EFFORT:,} collisions in one tick",
     layout.GRID_FULL: f"the game's sprites have outgrown the limit of {layout.MAX_LINKS:,} cells covered in one tick",
 }
+
+
+class _ActionNumbers(dict[int, int]):
+    """Checks an action at the cost of one look-up and no function call."""
+
+    def __missing__(self, action: object) -> int:
+        raise ValueError(f"{action!r} is not an Action")
+
+
+_ACTION_NUMBERS = _ActionNumbers({action: int(action) for action in Action})
 
 
 def fault_error(fault: int) -> HyperheurError:
@@ -84,7 +95,7 @@ class Game:
         self._world, self._packed, self._listing = Block(layout.WORLD), Block(layout.WORLD), Block(LISTING)
         self._addresses = (self.rules.address, self._world.address, self._packed.address)
         self._lock = threading.Lock()  # held from a call until its result has been read from the scratch blocks
-        for entry in (controlled_type, list_sprites, list_holdings, reseed_packed):
+        for entry in (controlled_type, list_sprites, list_holdings, log_events, reseed_packed):
             entry.load()  # An agent's clock may be running when they are first called.
         self._tick, self._advance = tick.address, advance_packed.call
 
@@ -104,7 +115,8 @@ class Game:
     def _load(self, placements: list[tuple[int, int, int]], timers: list[tuple[int, int, int]]) -> bytes:
         listing = self._listing.record
         listing["count"], listing["timer_count"] = len(placements), len(timers)
-        listing["rows"][: len(placements)] = [(n, x * self.block_size, y * self.block_size) for n, x, y in placements]
+        rows = listing["rows"][["type", "x", "y"]]
+        rows[: len(placements)] = [(n, x * self.block_size, y * self.block_size) for n, x, y in placements]
         listing["timers"][: len(timers)] = np.reshape(timers, (-1, 3))
         size = load_level.call(*self._addresses, self._listing.address)
         if fault := self._world.record["fault"]:
@@ -143,21 +155,26 @@ class State:
         self.game, self.packed = game, packed
 
     def copy(self) -> "State":
-        """An independent twin, with the same generator."""
+        """An independent copy, whose random generator is in the same state."""
         return State(self.game, self.packed)
 
     def advance(self, action: Action | int) -> None:
         """Play one tick. An action that the avatar lacks counts as NIL, and a finished game stays as it is."""
-        number = _ACTION_NUMBERS.get(cast(Action, action))
-        if number is None:
-            raise ValueError(f"{action!r} is not an Action")
-        game = self.game
+        game, number = self.game, _ACTION_NUMBERS[action]
         rules, world, packed = game._addresses
         with game._lock:
             size = game._advance(game._tick, rules, world, packed, self.packed, number)
             if size < 0:
                 raise fault_error(-size)
             self.packed = ctypes.string_at(packed, size)
+
+    def events_of(self, action: Action | int) -> tuple[Event, ...]:
+        """The events that `advance(action)` would add to GVGAI's history, in its order. The state stays as it is."""
+        game, number = self.game, _ACTION_NUMBERS[action]
+        with game._lock:
+            if fault := log_events.call(game._tick, game.rules.address, game._world.address, self.packed, number):
+                raise fault_error(fault)
+            return logged_events(game.rules.record["work"], self.tick)
 
     def reseed(self, seed: int) -> None:
         """Restart the game's generator, as `new java.util.Random(seed)` would."""
@@ -224,7 +241,7 @@ class State:
             return game._actions[controlled_type.call(game.rules.address, game._world.address, self.packed)]
 
     def sprites(self) -> np.recarray[Any, np.dtype[np.record]]:
-        """ "type", "x" and "y" of every sprite in play, hidden ones included, by type and then by age."""
+        """The type, x, y, category and id of every sprite in play, hidden ones included, by type and then by age."""
         with self.game._lock:
             listing = self._list(list_sprites)
             return cast(Any, listing["rows"][: listing["count"]].copy().view(np.recarray))

@@ -175,6 +175,7 @@ CELL = record(epoch="i8", mask="i8", twice="i8", terrain_mask="i8", head="i4", t
 PLACE = record(left="i2", right="i2", top="i2", bottom="i2")  # the grid lines in which a sprite was last linked
 LINK = record(handle="i4", type="i4", next="i4", past_type="i4")  # past_type skips the run of links of its type
 PULL = record(epoch="i8", rules="i8")
+EVENT = record(from_avatar="?", active_type="i4", passive_type="i4", active_id="i4", passive_id="i4", x="i4", y="i4")
 
 # Scratch space that has no meaning between ticks.
 WORK = record(
@@ -193,6 +194,7 @@ WORK = record(
     prey_count="i4",
     grid_ready="?",
     counts_changed="?",
+    logs_events="?",
     nobody=SPRITE,  # stands in for a missing a or b
     box=SPRITE,
     shields=(SHIELD, MAX_TYPES * MAX_RULES),
@@ -206,6 +208,8 @@ WORK = record(
     prey_x=("i4", 2 * MAX_HANDLES),
     prey_y=("i4", 2 * MAX_HANDLES),
     pulls=(PULL, MAX_SLOTS),
+    event_count="i8",
+    events=(EVENT, MAX_TYPES * MAX_TYPES),
     # What path chasers have found out. It depends on the level alone, so it is kept between ticks.
     route_epoch="i8",  # of the last tick that sought a path
     route_effort="i8",  # in that tick

@@ -3,7 +3,9 @@
 from hyperheur.compiling.intrinsics import address_of, copy_bytes, lowest_bit, record_at
 from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.layout import (
+    FROM_AVATAR,
     MAX_SLOTS,
+    MOVABLE,
     NONE,
     NUMBERS,
     POOL_FULL,
@@ -30,6 +32,13 @@ def bit(number: int) -> int:
 @inlined
 def sprite_of(rules: Rules, world: World, handle: int) -> Sprite:
     return rules.terrain[handle - TERRAIN] if handle >= TERRAIN else world.sprites[handle]
+
+
+@inlined
+def sprite_category(rules: Rules, sprite: Sprite) -> int:
+    """GVGAI's category: that of its type, but for a movable that the avatar made."""
+    category = rules.kinds[sprite.type].category
+    return FROM_AVATAR if category == MOVABLE and sprite.from_avatar else int(category)
 
 
 @inlined

@@ -42,7 +42,7 @@ def javas_step(free, start, goal):
 
 def hounds_of(state):
     sprites = state.sprites()
-    return [(x // 16, y // 16) for kind, x, y in sprites.tolist() if state.game.type_names[kind] == "hound"]
+    return [(x // 16, y // 16) for kind, x, y, *_ in sprites.tolist() if state.game.type_names[kind] == "hound"]
 
 
 @pytest.mark.parametrize("seed", range(12))

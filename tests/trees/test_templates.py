@@ -159,7 +159,9 @@ def test_path_lengths_equal_networkx_astar(name):
     start = (state.avatar.x // game.block_size, state.avatar.y // game.block_size)
     compared = 0
     for number in set(state.sprites()["type"].tolist()) - {0}:
-        cells = [(x // game.block_size, y // game.block_size) for t, x, y in state.sprites().tolist() if t == number]
+        cells = [
+            (x // game.block_size, y // game.block_size) for t, x, y, *_ in state.sprites().tolist() if t == number
+        ]
         if all(cell in bench.model.graph and nx.has_path(bench.model.graph, start, cell) for cell in cells):
             tree = parse_tree(f"path_to({game.type_names[number]!r})", catalogue, game.type_names)
             bench.evaluator.load(tree)

@@ -40,7 +40,7 @@ def test_a_stray_character_past_an_even_edge_is_cut(strays, even_rows):
 @pytest.mark.parametrize("name", ["game_glvl.txt", "game_glvl_no_A.txt"])
 def test_a_generated_level_loads_as_in_java(name):
     game = hyperheur.load_game(TESTS / "cases/generated-level/game.txt", name)
-    sprites = [(game.type_names[number], x, y) for number, x, y in game.start().sprites().tolist()]
+    sprites = [(game.type_names[number], x, y) for number, x, y, *_ in game.start().sprites().tolist()]
     assert (game.columns, game.rows, game.warnings) == (6, 3, ())
     assert [sprite[0] for sprite in sprites[:15]] == ["wall"] * 15
     assert sprites[15:] == [("avatar", 20, 20), ("plum", 60, 20)]

@@ -1,0 +1,56 @@
+"""GVGAI's events: the collisions in which the avatar, or a sprite that it made, takes part."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from hyperheur.compiling.jit import inlined, kernel
+from hyperheur.engine.layout import BY_AVATAR, BY_SHOT, Rules, Sprite, World
+
+
+@dataclass(frozen=True)
+class Event:
+    """One collision. The active sprite is the avatar or, with `from_avatar`, a sprite that it made."""
+
+    tick: int  # of the state that was advanced
+    from_avatar: bool
+    active_type: int
+    passive_type: int
+    active_id: int
+    passive_id: int
+    x: int  # the active sprite's position after the effect, in pixels
+    y: int
+
+
+def logged_events(work: Any, tick: int) -> tuple[Event, ...]:
+    """What a tick has logged in `rules.work`, in the order of GVGAI's history."""
+    events = (Event(tick, *row) for row in work["events"][: work["event_count"]].tolist())
+    return tuple(sorted(events, key=lambda event: (not event.from_avatar, event.passive_type, event.active_type)))
+
+
+@inlined
+def note_contact(rules: Rules, world: World, a: Sprite, b: Sprite) -> None:
+    """A world keeps only which types the avatar and its shots have met. Whole events are logged on request."""
+    if rules.kinds[a.type].is_avatar or a.from_avatar:
+        active, passive = a, b
+    elif rules.kinds[b.type].is_avatar or b.from_avatar:
+        active, passive = b, a
+    else:
+        return
+    world.groups[passive.type].touched |= BY_SHOT if active.from_avatar else BY_AVATAR
+    if rules.work.logs_events:
+        _log_event(rules, active, passive)
+
+
+@kernel
+def _log_event(rules: Rules, active: Sprite, passive: Sprite) -> None:
+    """GVGAI keeps only a tick's first event between two types."""
+    work = rules.work
+    for index in range(work.event_count):
+        if work.events[index].active_type == active.type and work.events[index].passive_type == passive.type:
+            return
+    event = work.events[work.event_count]
+    work.event_count += 1
+    event.from_avatar = not rules.kinds[active.type].is_avatar
+    event.active_type, event.passive_type = active.type, passive.type
+    event.active_id, event.passive_id = active.id, passive.id
+    event.x, event.y = active.x, active.y
