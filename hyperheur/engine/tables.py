@@ -42,7 +42,7 @@ class TableBuilder:
         self._rules, self._game, self._level = rules, game, level
         self._listed = 0
         self._rule_numbers = {rule: number for number, rule in enumerate(game.rules)}
-        self._pairs = [(first, second, rule) for first, second, rule in game.pairs if self._runs(rule)]
+        self._pairs = [(first, second, rule) for first, second, rule in game.pairs if rule.values["enabled"]]
         self._terrain = self._terrain_types()
 
     def build(self) -> None:
@@ -154,6 +154,8 @@ class TableBuilder:
             record, declaration = self._rules["rules"][number], rule.declaration
             self._store(record, {**declaration.keys, **TIMER_KEYS}, rule.values)
             record["code"], record["timed"] = EFFECT_CODES[declaration.name], rule.timed
+            if not self._runs(rule):  # An effect that inBatch has switched off does nothing, but still gives events.
+                record["code"] = NONE
             record["named_code"] = EFFECT_CODES.get(rule.values.get("ftype", ""), NONE)
             runs_later = rule.delayed and self._runs(rule.delayed, lacking=Trait.USES_A | Trait.USES_B)
             record["delayed"] = self._rule_numbers[rule.delayed] if rule.delayed and runs_later else NONE
