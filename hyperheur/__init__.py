@@ -6,11 +6,14 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from hyperheur.agents.agent import Agent
     from hyperheur.analysis.standings.tables import Report, report
+    from hyperheur.engine.events import Event
     from hyperheur.engine.game import Game, State, load_game
     from hyperheur.errors import HyperheurError
     from hyperheur.model.clock import Clock
     from hyperheur.model.observation import Observation
+    from hyperheur.runs.heuristic import Heuristic
     from hyperheur.runs.play import play
+    from hyperheur.runs.reuse import load_heuristic
     from hyperheur.runs.run import Run, load_run
     from hyperheur.studies.offline.comparison import Comparison
     from hyperheur.studies.offline.evolve import evolve
@@ -25,7 +28,9 @@ __all__ = [
     "Agent",
     "Clock",
     "Comparison",
+    "Event",
     "Game",
+    "Heuristic",
     "HyperheurError",
     "Observation",
     "Report",
@@ -34,6 +39,7 @@ __all__ = [
     "State",
     "evolve",
     "load_game",
+    "load_heuristic",
     "load_results",
     "load_run",
     "play",
@@ -48,7 +54,9 @@ _HOMES = {
     "Agent": "agents.agent",
     "Clock": "model.clock",
     "Comparison": "studies.offline.comparison",
+    "Event": "engine.events",
     "Game": "engine.game",
+    "Heuristic": "runs.heuristic",
     "HyperheurError": "errors",
     "Observation": "model.observation",
     "Report": "analysis.standings.tables",
@@ -57,6 +65,7 @@ _HOMES = {
     "State": "engine.game",
     "evolve": "studies.offline.evolve",
     "load_game": "engine.game",
+    "load_heuristic": "runs.reuse",
     "load_results": "studies.results",
     "load_run": "runs.run",
     "play": "runs.play",

@@ -21,6 +21,7 @@ READINGS = [  # A page comes after those whose files it uses.
     ("experiments", "reports"),
     ("games", "primitives", "study"),
     ("inspecting",),
+    ("own-agents",),
     ("python",),
 ]
 

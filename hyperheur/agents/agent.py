@@ -2,6 +2,7 @@
 
 import hashlib
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 
 from hyperheur.agents.budget import Budget
 from hyperheur.evolution.learner import News, Progress
@@ -19,6 +20,7 @@ class Agent(ABC):
     """One agent plays a run's levels in turn. Only `act` must be written."""
 
     may_start_threads = False  # If so, all of the process's CPU time is charged to it.
+    heuristic: Callable[[Observation], float]  # `play` sets it before `prepare`, if it is given one.
 
     def prepare(self) -> None:  # noqa: B027
         """Compile, and start processes. No clock runs yet."""

@@ -19,6 +19,7 @@ from hyperheur.agents.user_agent import UserAgent, load_agent_class, settings_of
 from hyperheur.errors import HyperheurError, suggestion
 from hyperheur.evolution.breeding import Breeder
 from hyperheur.evolution.settings import GPSettings
+from hyperheur.settings import Settings
 from hyperheur.trees.primitive_set import PrimitiveSet
 from hyperheur.trees.set_files import load_primitive_set, shipped_sets
 from hyperheur.trees.tree import Tree
@@ -54,10 +55,16 @@ class AgentSpec:
         return self.build(budget, derived_seed(seed, "agent"), seeds)
 
 
-def resolve_agent(name: str, overrides: Mapping[str, Any], folder: Path = Path()) -> AgentSpec:
-    """`name` is built in, or FILE.py or FILE.py:CLASS. Relative files are under `folder`."""
+def resolve_agent(name: str | type[Agent] | Agent, overrides: Mapping[str, Any], folder: Path = Path()) -> AgentSpec:
+    """`name` is built in, FILE.py, FILE.py:CLASS, a class or an agent. Relative files are under `folder`."""
+    if isinstance(name, Agent):
+        Settings.checked(overrides, f"settings of {type(name).__name__}, which is made already")
+        return AgentSpec(type(name).__name__, {}, lambda budget, seed, seeds: UserAgent(type(name), lambda: name, seed))
+    if not isinstance(name, str):
+        return _resolve_class(name, overrides)
     if own := _USER_AGENT.fullmatch(name):
-        return _resolve_user_agent(folder / own[1], own[2] or "", overrides)
+        path = folder / own[1]
+        return _resolve_class(load_agent_class(path, own[2] or ""), overrides, tuple(with_neighbours(path)))
     kind = _kind_named(name)
     settings = kind.settings.checked({**kind.defaults, **overrides}, f"settings of {name}")
     if (policy := kind.policy) is None:
@@ -77,8 +84,12 @@ def resolve_agent(name: str, overrides: Mapping[str, Any], folder: Path = Path()
     return AgentSpec(name, settings.flat(), build, primitives, gp.generations != 0, primitives.files, gp)
 
 
-def gp_prefix(name: str) -> str | None:
-    return None if _USER_AGENT.fullmatch(name) else _kind_named(name).gp_prefix
+def is_users(name: str | type[Agent] | Agent) -> bool:
+    return not isinstance(name, str) or bool(_USER_AGENT.fullmatch(name))
+
+
+def gp_prefix(name: str | type[Agent] | Agent) -> str | None:
+    return None if is_users(name) else _kind_named(str(name)).gp_prefix
 
 
 def agent_settings(name: str, overrides: Mapping[str, Any]) -> GPSettings:
@@ -95,13 +106,12 @@ def _kind_named(name: str) -> AgentKind:
     return AGENTS[name]
 
 
-def _resolve_user_agent(path: Path, class_name: str, overrides: Mapping[str, Any]) -> AgentSpec:
-    agent_class = load_agent_class(path, class_name)
+def _resolve_class(agent_class: type[Agent], overrides: Mapping[str, Any], files: tuple[Path, ...] = ()) -> AgentSpec:
     label = agent_class.__name__
     settings = settings_of(agent_class).checked(overrides, f"settings of {label}")
     return AgentSpec(
         label,
         settings.flat(),
-        lambda budget, seed, seeds: UserAgent(agent_class, dict(settings), seed),
-        files=tuple(with_neighbours(path)),
+        lambda budget, seed, seeds: UserAgent(agent_class, partial(agent_class, **dict(settings)), seed),
+        files=files,
     )

@@ -1,16 +1,18 @@
-"""An agent from the user's own Python file."""
+"""An agent from the user's own Python code."""
 
 import inspect
 import random
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import pydantic
+import pydantic_core
 
 from hyperheur.agents.agent import Agent
 from hyperheur.errors import HyperheurError, suggestion
 from hyperheur.model.clock import Clock
+from hyperheur.model.level_memory import LevelMemory
 from hyperheur.model.observation import Observation
 from hyperheur.own_random import drawing_from, numpy_bits
 from hyperheur.settings import Settings
@@ -37,6 +39,15 @@ def load_agent_class(path: Path, name: str) -> type[Agent]:
     raise HyperheurError(f"{path}: name one of its agents, as {path.name}:CLASS. {suggestion(name, playable)}")
 
 
+def require_agent(agent: object) -> None:
+    """Refuse what is no name, agent or class of agents."""
+    is_class = inspect.isclass(agent) and issubclass(agent, Agent) and not inspect.isabstract(agent)
+    if not is_class and not isinstance(agent, str | Agent):
+        raise HyperheurError(
+            f"{agent!r} is no agent: give a name, or a subclass of hyperheur.Agent with an `act` method, or an instance"
+        )
+
+
 def settings_of(agent_class: type[Agent]) -> type[Settings]:
     """The parameters of its constructor, typed by their annotations or else by their defaults."""
     fields: dict[str, Any] = {}
@@ -45,7 +56,17 @@ def settings_of(agent_class: type[Agent]) -> type[Settings]:
             default = ... if parameter.default is parameter.empty else parameter.default
             guessed = type(default) if isinstance(default, int | float | str) else Any
             fields[name] = (guessed if parameter.annotation is parameter.empty else parameter.annotation, default)
-    return pydantic.create_model(agent_class.__name__, __base__=Settings, **fields)
+    return pydantic.create_model(agent_class.__name__, __base__=_ConstructorSettings, **fields)
+
+
+class _ConstructorSettings(Settings):
+    """A constructor may take any object, such as a tree."""
+
+    model_config = pydantic.ConfigDict(arbitrary_types_allowed=True)
+
+    def flat(self) -> dict[str, Any]:
+        """What JSON cannot hold is stored as its text."""
+        return {name: pydantic_core.to_jsonable_python(value, fallback=str) for name, value in self}
 
 
 class UserAgent(Agent):
@@ -53,10 +74,12 @@ class UserAgent(Agent):
 
     may_start_threads = True
 
-    def __init__(self, agent_class: type[Agent], settings: Mapping[str, Any], seed: int) -> None:
-        self._file, self._make = inspect.getfile(agent_class), lambda: agent_class(**settings)
+    def __init__(self, agent_class: type[Agent], make: Callable[[], Agent], seed: int) -> None:
+        # A class in a notebook has no file, but its code names its cell.
+        has_file = hasattr(inspect.getmodule(agent_class), "__file__")
+        self._file, self._make = inspect.getfile(agent_class if has_file else agent_class.act), make
         self._folder, self._generators = Path(self._file).parent, (random.Random(seed), numpy_bits(seed))
-        self._is_made = False
+        self._is_made, self._seed = False, seed
 
     def _call(self, method: Callable[..., Any], *arguments: Any) -> Any:
         imports.enter(self._folder)
@@ -71,14 +94,20 @@ class UserAgent(Agent):
             return self._call(method)
 
     def prepare(self) -> None:
+        LevelMemory.prepare()
         self._agent: Agent = self._call_outside_game(self._make)
         self._is_made = True
+        if hasattr(self, "heuristic"):
+            self._call(setattr, self._agent, "heuristic", self.heuristic)
         self._call_outside_game(self._agent.prepare)
 
     def start(self, observation: Observation, clock: Clock) -> None:
+        self._memory = LevelMemory(observation, self._seed)
+        self._memory.attach(observation)
         self._call(self._agent.start, observation, clock)
 
     def act(self, observation: Observation, clock: Clock) -> Action:
+        self._memory.begin_move(observation)
         action = self._call(self._agent.act, observation, clock)
         try:
             return Action(action)
@@ -86,6 +115,7 @@ class UserAgent(Agent):
             raise HyperheurError(f"{self._file}: act must return an Action, not {action!r}") from None
 
     def end(self, observation: Observation) -> None:
+        self._memory.attach(observation)
         self._call(self._agent.end, observation)
 
     def close(self) -> None:

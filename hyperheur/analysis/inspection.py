@@ -187,7 +187,7 @@ def _specimens(
 ) -> list[Specimen]:
     names = [sprite_type.name for sprite_type in stored.types]
     trees = [parse_tree(record.formula, catalogue, names, where) for record in stored.trees]
-    trees = rebind(trees, stored.types, game) if game else trees
+    trees = rebind(trees, stored.types, game, by_name=True) if game else trees
     return [
         Specimen(("rank", rank), tree, record.fitness, stored.generation, record.rounds)
         for rank, (tree, record) in enumerate(zip(trees, stored.trees, strict=True), 1)

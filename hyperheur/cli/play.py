@@ -9,6 +9,17 @@ import click
 from hyperheur.cli import options, viewing_options
 
 
+def _bindings(context: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    bound: dict[str, str] = {}
+    for pair in pairs:
+        old, _, new = (part.strip() for part in pair.partition("="))
+        if not old or not new:
+            raise click.BadParameter(f"{pair!r} is not OLD=NEW, as in goal=crown")
+        if bound.setdefault(old, new) != new:
+            raise click.BadParameter(f"{old!r} is bound twice")
+    return bound
+
+
 @click.command("play")
 @click.argument("game", default="vault")
 @click.option(
@@ -18,9 +29,12 @@ from hyperheur.cli import options, viewing_options
 @click.option("--seed", type=int, metavar="N", help="Seeds the game and the agent. [default: drawn, and shown]")
 @click.option("--budget", metavar="40ms|900calls", default="40ms", show_default=True, help="For each move.")
 @click.option("--primitives", metavar="NAME|FILE", help="The primitive set. [default: the agent's]")
-@click.option("--heuristic", metavar="FILE|RUN", help="Play by this tree, frozen.")
+@click.option("--heuristic", metavar="FORMULA|FILE|RUN", help="Play by this tree, frozen.")
 @click.option("--learn", is_flag=True, help="Go on learning from --heuristic.")
 @click.option("--population", metavar="FILE|RUN", help="Start from this population, of this or another game.")
+@click.option(
+    "--bind", metavar="OLD=NEW", multiple=True, callback=_bindings, help="Choose what a tree's sprite type becomes."
+)
 @options.settings
 @options.games
 @click.option("--out", metavar="DIR", default="runs", show_default=True, help="Each run gets a new folder in here.")
@@ -38,10 +52,13 @@ def command(game: str, levels: tuple[str, ...], as_json: bool, **choices: Any) -
     from rich.console import Console
 
     from hyperheur.runs.play import play
+    from hyperheur.runs.reuse import is_on_disk
     from hyperheur.views.terminal.console import is_screen
     from hyperheur.views.terminal.watchers import JSONWatcher, LineWatcher, LiveWatcher
 
-    choices |= {key: viewing_options.run_or_file(choices[key]) for key in ("heuristic", "population") if choices[key]}
+    for key in ("heuristic", "population"):
+        if choices[key] and is_on_disk(choices[key]):
+            choices[key] = viewing_options.run_or_file(choices[key])
     console = Console()
     watcher = JSONWatcher() if as_json else LiveWatcher(console) if is_screen(console) else LineWatcher(sys.stdout)
     with closing(watcher):

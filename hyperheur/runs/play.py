@@ -10,16 +10,20 @@ from typing import Any
 
 from hyperheur.agents.agent import Agent
 from hyperheur.agents.budget import Budget
-from hyperheur.agents.catalogue import gp_prefix, resolve_agent
+from hyperheur.agents.catalogue import gp_prefix, is_users, resolve_agent
+from hyperheur.agents.user_agent import require_agent
 from hyperheur.engine.game import Game, State, load_game
 from hyperheur.errors import HyperheurError
 from hyperheur.runs.arguments import MAX_LEVELS, checked_seed, listed, warn_of_mistakes
 from hyperheur.runs.fingerprints import versions
+from hyperheur.runs.heuristic import Heuristic
 from hyperheur.runs.recorder import Recorder, describe_primitives, describe_types
 from hyperheur.runs.records import FORMAT, ChampionRecord, Episode, GenerationRecord, RunRecord
-from hyperheur.runs.reuse import load_trees
+from hyperheur.runs.reuse import TreeSource, load_heuristic, move_trees
 from hyperheur.runs.run import Run, load_run
 from hyperheur.runs.scorecard import Scorecard
+from hyperheur.trees.set_files import shipped_sets
+from hyperheur.trees.tree import Tree
 from hyperheur.vgdl.library import Location, level_label
 
 
@@ -43,12 +47,13 @@ def play(
     game: Location = "vault",
     level: int | Location | Sequence[int | Location] = 0,
     *,
-    agent: str = "gp",
+    agent: str | type[Agent] | Agent = "gp",
     seed: int | None = None,
     budget: str = "40ms",
     primitives: Location | None = None,
-    heuristic: Location | None = None,
-    population: Location | None = None,
+    heuristic: TreeSource | None = None,
+    population: TreeSource | None = None,
+    bind: Mapping[str, str] | None = None,
     learn: bool = False,
     settings: Mapping[str, Any] | None = None,
     games: Location | None = None,
@@ -58,6 +63,7 @@ def play(
     """Do what `hyperheur play` does. With several levels, the population carries on from one to the next.
 
     A `heuristic` plays frozen, unless `learn` makes it a seed; a `population` always seeds further learning.
+    A user's agent gets the tree as its `heuristic`. `bind` maps the trees' sprite types to this game's, by name.
     The run gets a new folder under `out`. Without a `seed`, one is drawn and stored.
     """
     levels = listed(level)
@@ -66,20 +72,30 @@ def play(
     seed = secrets.randbelow(10**6) if seed is None else checked_seed(seed)
     move_budget = Budget.parse(budget)
     given: dict[str, Any] = {"primitives": os.fspath(primitives)} if primitives else {}
-    frozen = {"generations": 0} if heuristic and not learn and not population else {}
+    implied: dict[str, Any] = {"generations": 0} if heuristic and not learn and not population else {}
+    if isinstance(heuristic, Heuristic) and heuristic.primitives not in shipped_sets():
+        implied["primitives"] = heuristic.primitives
+    require_agent(agent)
     prefix = gp_prefix(agent)
-    if prefix is None and (primitives or heuristic or population or learn):
+    if is_users(agent):
+        if population or learn or (primitives and not heuristic):
+            raise HyperheurError(
+                "your own agent has no learner: it takes only a heuristic, and the primitives for that"
+            )
+        implied = given = {}
+    elif prefix is None and (primitives or heuristic or population or learn):
         raise HyperheurError(f"{agent} plays without trees, so it takes no primitives, heuristic or population")
-    implied, given = ({f"{prefix}{key}": value for key, value in each.items()} for each in (frozen, given))
+    if bind and not heuristic and not population:
+        raise HyperheurError("there is nothing to bind without a heuristic or a population")
+    implied, given = ({f"{prefix}{key}": value for key, value in each.items()} for each in (implied, given))
     spec = resolve_agent(agent, {**implied, **(settings or {}), **given})
     loaded = {label: load_game(game, label, games=games) for label in dict.fromkeys(map(level_label, levels))}
     stages = [loaded[level_label(each)] for each in levels]
     warn_of_mistakes(stages)
-    seeds = []
-    if spec.primitives and heuristic:
-        seeds += load_trees(heuristic, stages[0], spec.primitives)[:1]
-    if spec.primitives and population:
-        seeds += load_trees(population, stages[0], spec.primitives, whole_population=True)
+    seeds: list[Tree] = []
+    if spec.primitives and (heuristic or population):
+        seeds, _ = move_trees(heuristic or None, population or None, stages[0], spec.primitives, bind)
+    handed = load_heuristic(heuristic, stages[0], primitives, bind=bind) if heuristic and is_users(agent) else None
 
     info = RunRecord(
         format=FORMAT,
@@ -95,6 +111,8 @@ def play(
         types=describe_types(stages[0]),
     )
     with closing(spec.make(move_budget, seed, seeds)) as player:
+        if handed:
+            player.heuristic = handed
         player.prepare()
         recorder = Recorder(Path(out).expanduser(), info, stages)
         for number, stage in enumerate(stages):

@@ -7,9 +7,11 @@ from typing import Literal
 
 from hyperheur.agents.agent import Agent, derived_seed
 from hyperheur.agents.budget import Budget
+from hyperheur.engine.events import Event
 from hyperheur.engine.game import Game
 from hyperheur.errors import Overdue
 from hyperheur.model.clock import Clock
+from hyperheur.model.events import visible_events
 from hyperheur.model.observation import UNLIMITED, Meter, Observation
 from hyperheur.runs.garbage import collect_if_due, short_garbage_collections
 from hyperheur.vgdl.actions import Action
@@ -33,6 +35,7 @@ class Referee:
         self.meter = Meter()
         self._agent, self._budget = agent, budget
         self._generator = random.Random(derived_seed(seed, "observations"))
+        self._events: tuple[Event, ...] = ()
         self._disqualified = self._has_failed = False
 
     @property
@@ -80,6 +83,7 @@ class Referee:
             while not self.outcome:
                 action = self._ask() if self.state.actions else Action.NIL
                 if not self._disqualified:
+                    self._events += visible_events(self.state, action)
                     self.state.advance(action)
                     self.actions.append(self.state.last_action)
                     yield self.actions[-1]
@@ -87,7 +91,7 @@ class Referee:
     def _begin_turn(self, seconds: float) -> tuple[Observation, Clock]:
         real_time = self._budget.is_real_time
         self.meter.limit = UNLIMITED if real_time else self.meter.calls + self._budget.amount
-        observation = Observation(self.state, self._generator, self.meter)
+        observation = Observation(self.state, self._generator, self.meter, self._events)
         return observation, Clock(seconds if real_time else math.inf, self._agent.may_start_threads)
 
     def _ask(self) -> Action:
