@@ -72,7 +72,9 @@ def test_keys_leave_out_the_avatars_rotation_which_java_hides():
 
 def test_an_observation_lists_no_hidden_sprite():
     state = played(HAUNTED, 1)
-    assert observe(state).sprites().tolist() == played(PLAIN, 1).sprites().tolist() != state.sprites().tolist()
+    shown = ["type", "x", "y", "category"]  # As in Java, hidden sprites use up ids.
+    seen, plain, whole = (each.sprites()[shown].tolist() for each in (observe(state), played(PLAIN, 1), state))
+    assert seen == plain != whole
 
 
 class Seer(Agent):
