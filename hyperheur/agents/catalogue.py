@@ -84,8 +84,12 @@ def resolve_agent(name: str | type[Agent] | Agent, overrides: Mapping[str, Any],
     return AgentSpec(name, settings.flat(), build, primitives, gp.generations != 0, primitives.files, gp)
 
 
-def gp_prefix(name: str) -> str | None:
-    return None if _USER_AGENT.fullmatch(name) else _kind_named(name).gp_prefix
+def is_users(name: str | type[Agent] | Agent) -> bool:
+    return not isinstance(name, str) or bool(_USER_AGENT.fullmatch(name))
+
+
+def gp_prefix(name: str | type[Agent] | Agent) -> str | None:
+    return None if is_users(name) else _kind_named(str(name)).gp_prefix
 
 
 def agent_settings(name: str, overrides: Mapping[str, Any]) -> GPSettings:

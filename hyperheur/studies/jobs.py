@@ -17,13 +17,14 @@ from hyperheur.errors import HyperheurError, OutsideFault
 from hyperheur.evolution.learner import Generation
 from hyperheur.evolution.online import LEARNER_KILLED
 from hyperheur.processes import KILLED_FROM_OUTSIDE
+from hyperheur.runs.heuristic import Heuristic
 from hyperheur.runs.recorder import describe_types
 from hyperheur.runs.referee import DISQUALIFIED_SCORE
 from hyperheur.runs.reuse import rebind
 from hyperheur.runs.scorecard import Scorecard
 from hyperheur.studies.plan import Plan
 from hyperheur.studies.plan_games import Stage
-from hyperheur.studies.recipes import Recipe
+from hyperheur.studies.recipes import USERS_PRIMITIVES, Recipe
 from hyperheur.studies.records import Experiment, Key, Limit, Result
 from hyperheur.studies.training import Trained, TrainingSet, run_folder, train
 from hyperheur.studies.workers import Failed, Notify
@@ -136,8 +137,9 @@ def play_job(job: Job, notify: Notify) -> Output:
 
 
 def _parsed(formulas: Sequence[str], spec: AgentSpec, game: Game) -> list[Tree]:
-    catalogue = spec.primitives.catalogue if spec.primitives else {}  # An agent without trees has no formulas.
-    return [parse_tree(each, catalogue, game.type_names) for each in formulas]
+    if not spec.primitives:
+        return []
+    return [parse_tree(each, spec.primitives.catalogue, game.type_names) for each in formulas]
 
 
 @dataclass
@@ -160,9 +162,12 @@ def _play_all(job: Job) -> Iterator[Result]:
                 try:
                     if agent is None:
                         spec, game = job.recipe.resolve(), attempt.stage.load()
-                        seeds = population.for_game(game) + _parsed(job.formulas[attempt.stage.game], spec, game)
+                        formulas = job.formulas[attempt.stage.game]
+                        seeds = population.for_game(game) + _parsed(formulas, spec, game)
                         agent = spec.make(job.budget, job.seed(attempt), seeds)
                         cleanup.callback(_close, agent)
+                        if formulas and not spec.primitives:
+                            agent.heuristic = Heuristic(formulas[0], describe_types(game), USERS_PRIMITIVES, {})
                         agent.prepare()
                     yield _play(job, attempt, agent, population)
                 except (Exception, SystemExit) as error:

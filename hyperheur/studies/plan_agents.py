@@ -1,6 +1,5 @@
 """The agents that a plan names: one for each combination of the settings that it sweeps."""
 
-import inspect
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -11,20 +10,22 @@ from typing import Any
 
 from pydantic import Field
 
-from hyperheur.agents.agent import Agent
 from hyperheur.agents.budget import Budget
-from hyperheur.agents.catalogue import AgentSpec, resolve_agent
+from hyperheur.agents.catalogue import is_users, resolve_agent
+from hyperheur.agents.user_agent import is_agent
 from hyperheur.errors import HyperheurError
 from hyperheur.runs.fingerprints import digest, fingerprint
+from hyperheur.runs.heuristic import Heuristic
 from hyperheur.runs.recorder import describe_primitives
-from hyperheur.runs.reuse import load_trees
+from hyperheur.runs.reuse import TreeSource, implied_settings, move_trees
 from hyperheur.settings import Settings
 from hyperheur.studies.plan_games import PlannedGame, Stage
-from hyperheur.studies.recipes import Recipe, gp_key, recipe_for
+from hyperheur.studies.recipes import USERS_PRIMITIVES, Recipe, gp_key, recipe_for
 from hyperheur.studies.records import AgentEntry, Carry
 from hyperheur.studies.varied import flattened
+from hyperheur.trees.primitive_set import PrimitiveSet
+from hyperheur.trees.set_files import load_primitive_set
 from hyperheur.trees.text import format_tree, parse_tree
-from hyperheur.trees.tree import Tree
 
 MAX_AGENTS = 1000
 
@@ -45,6 +46,7 @@ class PlannedAgent:
     entry: AgentEntry
     recipe: Recipe
     formulas: Mapping[str, tuple[str, ...]]  # the trees that it starts with, by game
+    notes: Sequence[str]  # how those trees' sprite types were rebound
 
     def with_entry(self, **changes: Any) -> "PlannedAgent":
         return replace(self, entry=self.entry.model_copy(update=changes))
@@ -52,7 +54,7 @@ class PlannedAgent:
 
 def plan_agents(written: Sequence[Any], folder: Path, games: list[PlannedGame], episodes: int) -> list[PlannedAgent]:
     """Each item is a name or an object, or a table of that and its settings. This runs the user's Python files."""
-    if not all(isinstance(item, str | dict) or _is_agent(item) for item in written):
+    if not all(isinstance(item, dict) or is_agent(item) for item in written):
         raise HyperheurError("each of the agents must be a name, or a table with a name and settings")
     dotted = (flattened(item) if isinstance(item, dict) else {"name": item} for item in written)
     tables = [{key.replace("-", "_"): value for key, value in table.items()} for table in dotted]
@@ -79,13 +81,9 @@ def repeated(names: Iterable[str]) -> str | None:
 
 def setting_words(key: str, value: Any) -> str:
     """As a label shows it."""
-    if isinstance(value, Tree):
-        return f"{key}=tree-{digest(repr(value.key))[:6]}"
+    if isinstance(value, Heuristic):
+        return f"{key}=tree-{digest(str(value))[:6]}"
     return f"{key}={str(value).lower() if isinstance(value, bool) else value}"
-
-
-def _is_agent(value: Any) -> bool:
-    return issubclass(value if inspect.isclass(value) else type(value), Agent)
 
 
 def _choices(table: Mapping[str, Any]) -> list[list[Any]]:
@@ -97,7 +95,7 @@ def _choices(table: Mapping[str, Any]) -> list[list[Any]]:
 
 
 def _is_object(key: str, value: Any) -> bool:
-    return _is_agent(value) if key in ("name", "agent") else key == "heuristic" and isinstance(value, Tree)
+    return is_agent(value) if key in ("name", "agent") else key == "heuristic" and isinstance(value, Heuristic)
 
 
 def _is_plain(value: Any) -> bool:
@@ -116,15 +114,17 @@ def plan_agent(
 ) -> PlannedAgent:
     """The values of the `shown` keys are added to its label."""
     own = _OwnKeys.checked({key: values[key] for key in values if key in _OwnKeys.model_fields}, where)
-    if not (isinstance(own.name, str) or _is_agent(own.name)):
+    if not is_agent(own.name):
         raise HyperheurError(f"{where}: name must be an agent's name, a file, or in Python an agent or its class")
     overrides = {key: value for key, value in values.items() if key not in _OwnKeys.model_fields}
     formula = ""
     if formula_key := gp_key(own.name, "formula"):
         formula = str(overrides.pop(formula_key, ""))  # It is read for each game, whose sprites it may name.
-        if own.heuristic and not own.population_file:
-            overrides.setdefault(gp_key(own.name, "generations"), 0)
-    elif own.heuristic or own.population_file:
+        for key, value in implied_settings(own.heuristic, is_frozen=not own.population_file).items():
+            overrides.setdefault(gp_key(own.name, key), value)
+    elif is_users(own.name) and own.population_file:
+        raise HyperheurError(f"{where}: your own agent has no learner, so it takes no population")
+    elif not is_users(own.name) and (own.heuristic or own.population_file):
         raise HyperheurError(f"{where}: this agent plays without trees, so it takes no heuristic or population")
     spec = resolve_agent(own.name, overrides, folder)
     if own.carry != "none" and not spec.learns:
@@ -135,9 +135,11 @@ def plan_agent(
     if spec.primitives:
         spec.primitives.compile_members()
         fingerprints["the primitive set or the templates"] = fingerprint(spec.primitives)
-    formulas = {}
+    formulas, notes = {}, list[str]()
     if formula or own.heuristic or own.population_file:
-        formulas = {game.entry.name: _first_trees(own, formula, spec, game.stages[0], folder) for game in games}
+        primitives = spec.primitives or load_primitive_set(USERS_PRIMITIVES)
+        for game in games:
+            formulas[game.entry.name] = _first_trees(own, formula, primitives, game.stages[0], folder, notes)
         fingerprints |= {f"the given trees for {name}": digest(repr(each)) for name, each in formulas.items()}
     settings = spec.settings | ({formula_key: formula} if formula_key else {})
     words = {key: spec.label if key == "name" else values[key] for key in (*swept, *shown)}
@@ -152,35 +154,29 @@ def plan_agent(
         primitives=describe_primitives(spec.primitives) if spec.primitives else None,
         fingerprints=fingerprints,
     )
-    return PlannedAgent(entry, recipe, formulas)
+    return PlannedAgent(entry, recipe, formulas, notes)
 
 
-def _first_trees(own: _OwnKeys, formula: str, spec: AgentSpec, stage: Stage, folder: Path) -> tuple[str, ...]:
-    """As formulas in that game's own words, which can travel to any worker."""
-    assert spec.primitives
-    game, catalogue, trees = stage.load(), spec.primitives.catalogue, []
+def _first_trees(
+    own: _OwnKeys, formula: str, primitives: PrimitiveSet, stage: Stage, folder: Path, notes: list[str]
+) -> tuple[str, ...]:
+    """As formulas in that game's own words, which can travel to any worker. Any rebinding is added to `notes`."""
+    game, given = stage.load(), (_located(own.heuristic, folder), _located(own.population_file, folder))
     try:
-        if isinstance(own.heuristic, Tree):
-            trees.append(own.heuristic)
-        elif own.heuristic and _is_file(str(own.heuristic), folder):
-            trees += load_trees(folder / own.heuristic, game, spec.primitives)[:1]
-        elif own.heuristic:
-            trees.append(parse_tree(str(own.heuristic), catalogue, game.type_names, "heuristic"))
-        if own.population_file:
-            trees += load_trees(folder / own.population_file, game, spec.primitives, whole_population=True)
+        trees, _ = move_trees(*given, game, primitives, tell=lambda line: notes.append(f"{stage.game}: {line}"))
         if formula:
-            trees.append(parse_tree(formula, catalogue, game.type_names, "the setting formula"))
-        return tuple(format_tree(tree, game.type_names) for tree in trees)
+            trees.append(parse_tree(formula, primitives.catalogue, game.type_names, "the setting formula"))
     except HyperheurError as error:
         raise HyperheurError(f"in {stage.game}: {error}") from None
-    except IndexError:
-        raise HyperheurError(f"in {stage.game}: the tree is another game's; give its file or its formula") from None
+    return tuple(format_tree(tree, game.type_names) for tree in trees)
 
 
-def _is_file(heuristic: str, folder: Path) -> bool:
+def _located(source: Any, folder: Path) -> TreeSource | None:
+    """A file is looked for under the plan's folder. Other text is a formula."""
     with suppress(OSError):  # A formula may be too long for a file's name.
-        return heuristic.endswith((".txt", ".json")) or (folder / heuristic).exists()
-    return False
+        if source and isinstance(source, str) and (source.endswith((".txt", ".json")) or (folder / source).exists()):
+            return folder / source
+    return source or None
 
 
 def _sequences(carry: Carry, games: Sequence[PlannedGame], episodes: int) -> dict[str, str]:

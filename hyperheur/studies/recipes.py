@@ -9,12 +9,13 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from hyperheur.agents.catalogue import AgentSpec, resolve_agent
+from hyperheur.agents.catalogue import AgentSpec, gp_prefix, resolve_agent
 from hyperheur.errors import HyperheurError, OutsideFault
 from hyperheur.files import read_text
 from hyperheur.runs.fingerprints import digest
 
 AS_A_FILE = "Save its class in a file, and name that in its place, as in 'mine.py:MyAgent'."
+USERS_PRIMITIVES = "default"  # for the tree of a user's agent, which may so use any built-in member
 _SPECS_KEPT = 128  # Each holds settings and a primitive set, which take well under a megabyte.
 
 
@@ -52,10 +53,7 @@ def _resolved(recipe: Recipe) -> AgentSpec:
 
 def gp_key(agent: Any, setting: str) -> str:
     """The key under which an agent takes one of GP's settings; empty if it plays without trees."""
-    if not isinstance(agent, str) or ".py" in agent:
-        return ""
-    spec = _resolved(Recipe(agent, "{}", "", ()))
-    return next((key for key in (f"gp.{setting}", setting) if spec.gp and key in spec.settings), "")
+    return "" if (prefix := gp_prefix(agent)) is None else prefix + setting
 
 
 def recipe_for(

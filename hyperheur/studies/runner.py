@@ -66,6 +66,8 @@ def fill_folder(
     if cluster is not None and workers is not None:
         raise HyperheurError("give --workers or --cluster, not both: a cluster's size is set where it is started")
     count, folder, watcher = checked_workers(workers), Path(out).expanduser(), watcher or ExperimentWatcher()
+    for note in dict.fromkeys(note for agent in plan.agents for note in agent.notes):
+        print(note, file=sys.stderr)
     with ExitStack() as stack:
         play: Callable[..., Generator[Any, None, None]]
         if cluster is None:

@@ -56,6 +56,29 @@ def test_a_heuristic_plays_frozen_as_in_play_with_a_budget_of_its_own():
         run({"name": "gp", "heuristic": ["tree.txt"], "budget": ["30calls"]})
 
 
+class Reader(hyperheur.Agent):
+    def act(self, observation, clock):
+        return hyperheur.Action.LEFT if self.heuristic(observation) == 7 else hyperheur.Action.NIL
+
+
+def test_a_loaded_tree_plays_in_plans_and_in_evolve_and_its_rebinding_is_shown_once(capsys):
+    tree = hyperheur.load_heuristic('-1 * path_to("crown")', hyperheur.load_game("vault"))
+    results = run({"name": "gp", "heuristic": tree, "budget": ["30calls", "60calls"]})
+    (line,) = [line for line in capsys.readouterr().err.splitlines() if "rebound" in line]
+    assert line.startswith("maze: sprite types rebound: crown -> ")
+    assert {each.champion for each in results} == {f'-1 * path_to("{line.split()[-1]}")'}
+    small = {"runs": 1, "generations": 1, "test_games": 1, "settings": {"population": 4, "horizon": 5}, "workers": 1}
+    comparison = hyperheur.evolve("vault", control={"heuristic": tree}, budget="30calls", **small)
+    assert comparison.results.results[-1].champion == str(tree)
+
+
+def test_a_users_agent_is_handed_its_heuristic():
+    seven, other = run({"name": Reader, "heuristic": ["7", "8"]})
+    assert "L" in seven.actions and set(other.actions) == {"N"}
+    with pytest.raises(HyperheurError, match="takes no population"):
+        run({"name": Reader, "population_file": "population.json"})
+
+
 def test_a_formula_may_name_only_sprites_that_every_game_has():
     agent = {"name": "rhea-gp", "gp": {"formula": 'count("bat")', "generations": 0}}
     assert run(agent).results[0].champion == '1 * count("bat")'

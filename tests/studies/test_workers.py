@@ -74,7 +74,7 @@ def test_each_task_ends_exactly_once_whatever_happens_to_the_others(method, tmp_
     assert ends["refuse"] == Failed("refuse", "no")
     assert "ZeroDivisionError" in ends["crash"].cause
     assert isinstance(ends["unpicklable"], Failed)
-    assert ends["die"] == Failed("die", "its worker exited with code 3 (attempt 2)")
+    assert ends["die"] == Failed("die", "its worker exited with code 3 (attempt 2)", exit_code=3)
     assert ends["child"] == Finished("child", 0)
     for task in tasks[5:]:
         assert events.index(Note(task, "begun")) < events.index(Finished(task, task))
