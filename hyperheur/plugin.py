@@ -3,6 +3,7 @@
 from hyperheur.model.experience import is_harmful, is_rewarding, visits_to
 from hyperheur.model.forward import advance, imagine
 from hyperheur.model.guards import NOBODY, is_in_play
+from hyperheur.model.moves import cheapest_matching, cost_of_cell, moves_by_itself, moves_to_nearest, speed_seen
 from hyperheur.model.observe import (
     AVATARS,
     IMMOVABLES,
@@ -41,6 +42,7 @@ from hyperheur.model.paths import UNREACHABLE, path_length, path_to_cell, path_t
 from hyperheur.model.records import View
 from hyperheur.search.rollout_result import Rollout
 from hyperheur.trees.gp_types import (
+    Amount,
     Category,
     Corner,
     Measure,
@@ -71,6 +73,7 @@ __all__ = [
     "UNREACHABLE",
     "WALL",
     "Action",
+    "Amount",
     "Category",
     "Corner",
     "Measure",
@@ -94,6 +97,8 @@ __all__ = [
     "avatar_holds_in_all",
     "avatar_of",
     "cell_of",
+    "cheapest_matching",
+    "cost_of_cell",
     "count_in",
     "count_of",
     "crossover",
@@ -111,6 +116,8 @@ __all__ = [
     "last_successful_action",
     "level_size",
     "manhattan",
+    "moves_by_itself",
+    "moves_to_nearest",
     "mutation",
     "next_in",
     "next_of",
@@ -122,6 +129,7 @@ __all__ = [
     "position_of",
     "score_of",
     "selection",
+    "speed_seen",
     "template",
     "tick_of",
     "type_count",

@@ -52,6 +52,12 @@ def if_else(condition: bool, then: float, otherwise: float) -> float:
 
 
 @operator
+def first_while(condition: bool, first: float, then: float) -> float:
+    """Two goals in order: first while the condition holds, and after that then, plus 1000 for having got there."""
+    return first if condition else then + 1000
+
+
+@operator
 def less(a: float, b: float) -> bool:
     """a < b"""
     return a < b

@@ -15,6 +15,8 @@ def _worth(score: float) -> float:
 @fitness
 def outcome(rollout: Rollout) -> float:
     """A win (sooner is better), then survival, then score, then discovery."""
+    if rollout.is_whole:
+        return _of_whole_level(rollout)
     ending = _WIN_FITNESS * (2 - rollout.steps / rollout.horizon)
     if rollout.outcome == "win":
         return ending + _worth(rollout.score) / 20
@@ -22,8 +24,23 @@ def outcome(rollout: Rollout) -> float:
     achieved = _worth(rollout.score + 0.25 * rollout.early_score) + 20 * discovery + 40 * rollout.cleared
     if rollout.outcome == "loss":
         return achieved - ending
-    health = math.log((max(rollout.last_health, 0) + 1) / (max(rollout.first_health, 0) + 1))
-    return achieved + 80 * health + _prospects(rollout)
+    return achieved + 80 * _health_kept(rollout) + _prospects(rollout)
+
+
+def _health_kept(rollout: Rollout) -> float:
+    return math.log((max(rollout.last_health, 0) + 1) / (max(rollout.first_health, 0) + 1))
+
+
+def _of_whole_level(rollout: Rollout) -> float:
+    """Stalling is no better than dying here, so what counts short of a win is how far it came."""
+    if rollout.outcome == "win":
+        margin = _worth(rollout.score) / 3 + 50 * _health_kept(rollout) - 15 * math.log(rollout.steps)
+        return _WIN_FITNESS * (1 + 0.87**rollout.mishaps) + margin - rollout.size / 2
+    discovery = 10 * math.log1p(rollout.novelty) + 5 * rollout.contacts + 10 * min(rollout.changes, 5)
+    safety = (
+        10 * math.log(rollout.steps) + 50 * _health_kept(rollout) - 10 * rollout.mishaps - 30 * bool(rollout.outcome)
+    )
+    return _worth(rollout.score) + 100 * rollout.cleared + discovery + safety - rollout.size / 2
 
 
 def _prospects(rollout: Rollout) -> float:

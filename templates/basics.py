@@ -2,6 +2,7 @@
 
 from hyperheur.plugin import (
     Action,
+    Amount,
     SpriteType,
     Steps,
     View,
@@ -61,3 +62,9 @@ def last_action_was_use(view: View) -> float:
 def avatar_is(view: View, sprite_type: SpriteType) -> bool:
     """Whether the avatar is of this type now."""
     return type_of(view, avatar_of(view)) == sprite_type
+
+
+@template
+def holds_fewer(view: View, amount: Amount) -> bool:
+    """Whether the avatar holds fewer things than this in all."""
+    return avatar_holds_in_all(view) < amount

@@ -82,6 +82,16 @@ def address_of(typing_context: Any, record: Any) -> Any:
 
 
 @intrinsic
+def start_of(typing_context: Any, array: Any) -> Any:
+    """The address of an array's first item."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.ptrtoint(context.make_array(array)(context, builder, args[0]).data, ir.IntType(64))
+
+    return types.int64(array), generate
+
+
+@intrinsic
 def copy_bytes(typing_context: Any, target: Any, source: Any, size: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         to, start = (builder.inttoptr(address, cgutils.voidptr_t) for address in args[:2])

@@ -11,9 +11,10 @@ from deap import base, gp
 from hyperheur.errors import HyperheurError
 from hyperheur.evolution.generation import next_generation
 from hyperheur.evolution.individual import Individual
+from hyperheur.evolution.ranking import Ranking
 from hyperheur.evolution.selection import selection_named
 from hyperheur.evolution.settings import GPSettings
-from hyperheur.trees.branches import Branch
+from hyperheur.trees.branches import Branch, summed
 from hyperheur.trees.gp_types import NUMBER, WEIGHT
 from hyperheur.trees.primitive_set import PrimitiveSet, weight_node
 from hyperheur.trees.tree import Tree, is_constant, member_node
@@ -21,6 +22,9 @@ from hyperheur.trees.tree import Tree, is_constant, member_node
 _GROWN_HEIGHT = 4
 _GROWING_ATTEMPTS = 200
 _REDRAW_CHANCE = 0.3
+_CANDIDATE_TERMS = 12
+_BLIND_TERMS = 0.1
+_FITTED_NEWCOMERS = 0.5
 
 
 def _users_variation(role: str, vary: Callable[..., Any], trees: Sequence[Individual], *more: Any) -> list[Individual]:
@@ -34,22 +38,25 @@ def _users_variation(role: str, vary: Callable[..., Any], trees: Sequence[Indivi
     return children
 
 
+def _terms(tree: Tree) -> list[Branch]:
+    return list(Branch.of(tree).terms())
+
+
+def _become_sum(tree: Individual, terms: Sequence[Branch]) -> None:
+    tree[0 : len(tree)] = summed(terms).tree
+
+
 def _drop_repeated_terms(tree: Individual) -> None:
-    """The last term of each measure stays. The sum is balanced, which leaves room under the height limit."""
-    terms = {(term.children[1] if term.name == "weighted" else term).tree.key: term for term in Branch.of(tree).terms()}
-
-    def summed(parts: list[Branch]) -> Branch:
-        half = len(parts) // 2
-        return Branch(tree[0], (summed(parts[:half]), summed(parts[half:]))) if half else parts[0]
-
-    tree[0 : len(tree)] = summed(list(terms.values())).tree
+    """The last term of each measure stays."""
+    terms = {(term.children[1] if term.name == "weighted" else term).tree.key: term for term in _terms(tree)}
+    _become_sum(tree, list(terms.values()))
 
 
 class Breeder:
     """Makes each generation from the last. It draws from `random`, as DEAP does."""
 
-    def __init__(self, settings: GPSettings, primitives: PrimitiveSet) -> None:
-        self._settings, self._primitives = settings, primitives
+    def __init__(self, settings: GPSettings, primitives: PrimitiveSet, ranking: Ranking | None = None) -> None:
+        self._settings, self._primitives, self._ranking = settings, primitives, ranking
         self._sprite_types: Sequence[int] = ()
         if primitives.least_heights[NUMBER] > settings.max_height:
             raise HyperheurError(
@@ -89,6 +96,10 @@ class Breeder:
             tree = Individual(self._grow(NUMBER, min(settings.initial_height, settings.max_height)))
             if settings.distinct_terms:
                 _drop_repeated_terms(tree)
+            if self._ranking:
+                _become_sum(tree, [term for term in _terms(tree) if self._may_matter(term)] or self._useful_terms(1))
+                if random.random() < _FITTED_NEWCOMERS:
+                    self._fit(tree)
             if len(tree) <= settings.max_size and tree.height <= settings.max_height:
                 return tree
         raise HyperheurError(f"this primitive set grows no tree within max_size={settings.max_size}")
@@ -108,7 +119,23 @@ class Breeder:
                 mutation(tree)
         if settings.distinct_terms:
             _drop_repeated_terms(tree)
+        if self._ranking and random.random() < settings.fit_mutation:
+            self._fit(tree)
         return (tree,)
+
+    def _may_matter(self, term: Branch) -> bool:
+        """A term that decides no example is still tried now and then, since demonstrations do not show everything."""
+        return not self._ranking or self._ranking.decides(term) or random.random() < _BLIND_TERMS
+
+    def _useful_terms(self, count: int) -> list[Branch]:
+        terms: list[Branch] = []
+        while len(terms) < count:
+            terms += filter(self._may_matter, _terms(Tree(self._grow(NUMBER, random.randint(2, _GROWN_HEIGHT)))))
+        return terms
+
+    def _fit(self, tree: Individual) -> None:
+        assert self._ranking
+        _become_sum(tree, self._ranking.fitted(_terms(tree)))
 
     def _change_constant(self, tree: Individual) -> None:
         place = random.choice([place for place, node in enumerate(tree) if is_constant(node)] or [None])
@@ -126,7 +153,12 @@ class Breeder:
             gp.mutUniform(tree, lambda pset, type_: self._grow(type_, _GROWN_HEIGHT), self._primitives)
 
     def _add_term(self, tree: Individual) -> None:
-        if "add" in self._primitives.odds:
+        if "add" in self._primitives.odds and self._ranking:
+            terms, is_guided = _terms(tree), random.random() < self._settings.guided_terms
+            candidates = self._useful_terms(_CANDIDATE_TERMS if is_guided else 1)
+            best = self._ranking.best_addition(terms, candidates) if is_guided else None
+            _become_sum(tree, [*terms, best or candidates[0]])
+        elif "add" in self._primitives.odds:
             term = self._grow(NUMBER, random.randint(2, _GROWN_HEIGHT))
             tree[0 : len(tree)] = [member_node(self._primitives.catalogue["add"]), *tree, *term]
 

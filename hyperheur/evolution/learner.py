@@ -2,20 +2,20 @@
 
 import math
 import random
-from collections.abc import Callable, Generator, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Generator, Iterable, Sequence
+from dataclasses import dataclass, replace
 from statistics import fmean
 
-from hyperheur.errors import HyperheurError
 from hyperheur.evolution.breeding import Breeder
+from hyperheur.evolution.cases import Case, Judge
 from hyperheur.evolution.individual import Individual
+from hyperheur.evolution.ranking import Ranking
 from hyperheur.evolution.settings import GPSettings
-from hyperheur.evolution.snapshots import RolloutPlayers, Snapshot
+from hyperheur.evolution.snapshots import Snapshot
 from hyperheur.own_random import drawing_from, numpy_bits
-from hyperheur.search.rollout import RolloutPlayer
+from hyperheur.search.rollout import Manner
 from hyperheur.search.rollout_result import Rollout
 from hyperheur.trees.primitive_set import PrimitiveSet
-from hyperheur.trees.program import TreeEvaluator
 from hyperheur.trees.tree import Tree
 
 
@@ -50,42 +50,35 @@ News = Champion | Generation
 
 
 class Learner:
-    """Each generation is a race: all trees play from one state and seed, and the better ones go on to the next."""
+    """Each generation is a race: all trees play one case, and the better ones go on to the next.
+
+    New trees refer to `sprite_types`, or else to those that had been seen in the generation's first case.
+    """
 
     def __init__(
         self,
         settings: GPSettings,
         primitives: PrimitiveSet,
         seed: int,
-        next_snapshot: Callable[[], Snapshot],
+        next_case: Callable[[int], Case],
+        judge: Judge,
         seeds: Iterable[Tree] = (),
-        follows_game: bool = False,
+        ranking: Ranking | None = None,
+        sprite_types: Sequence[int] = (),
     ) -> None:
-        # Between two generations, these three are the whole state.
-        self.generator = random.Random(seed)
         self.population = [Individual(tree) for tree in seeds]
         self.progress = Progress()
-
-        self._settings, self._primitives, self._next_snapshot = settings, primitives, next_snapshot
-        self._seed, self._objective_count = seed, 0
-        self._breeder = Breeder(settings, primitives)
-        self._fitness = primitives.hook("fitness", settings.fitness)
-        self._evaluator = TreeEvaluator(primitives.catalogue)
-        self._players = RolloutPlayers(self._evaluator, settings.lookahead)
+        self._settings, self._next_case, self._judge, self._sprite_types = settings, next_case, judge, sprite_types
+        self._seed, self._generator = seed, random.Random(seed)
+        self._breeder = Breeder(settings, primitives, ranking)
         self._unfinished: Generator[None, None, None] | None = None
         self._pause_at: float = 0
         self._news: list[News] = []
-        self._endgame = settings.endgame if follows_game else 0
         self._last_snapshot: Snapshot | None = None
 
     @property
     def is_done(self) -> bool:
         return self._settings.generations is not None and self.progress.generations >= self._settings.generations
-
-    @property
-    def pulse(self) -> int:
-        """Changes for as long as simulated steps are made. Another thread may read it."""
-        return self.progress.calls + self._players.calls
 
     def work_until(self, calls: float) -> list[News]:
         """Go on until `progress.calls` reaches `calls`, which the last step may pass by one lookahead."""
@@ -102,12 +95,12 @@ class Learner:
     def close(self) -> None:
         """Release the forward models now; the paused generation refers to the learner, and would hold them."""
         self._unfinished = None
-        del self._players, self._evaluator
+        del self._judge
 
     def _resume(self) -> None:
         if not self._unfinished:
             self._unfinished, self._bits = self._run_generation(), numpy_bits(self._seed, self.progress.generations)
-        with drawing_from(self.generator, self._bits):
+        with drawing_from(self._generator, self._bits):
             try:
                 next(self._unfinished)
             except StopIteration:
@@ -119,23 +112,24 @@ class Learner:
 
     def _run_generation(self) -> Generator[None, None, None]:
         settings, number = self._settings, self.progress.generations
-        snapshot = yield from self._pick_snapshot()
-        trees = self._breeder.breed(self.population, snapshot.memory.seen_types)
+        case = yield from self._pick_case(0)
+        trees = self._breeder.breed(self.population, self._sprite_types or case.snapshot.memory.seen_types)
         distinct = {tree.key: tree for tree in trees}
         results: dict[object, list[float]] = {key: [] for key in distinct}
         objectives: dict[object, list[tuple[float, ...]]] = {key: [] for key in distinct}
         racing, survivors = list(distinct), 1 if self._breeder.selection.needs_every_case else settings.survivors
         for round_number in range(settings.states):
             if round_number:
-                snapshot = yield from self._pick_snapshot()
+                case = yield from self._pick_case(round_number)
                 racing = racing[: max(math.ceil(len(racing) * survivors), 2)]
                 # The champion runs the whole race, so that one unlucky round does not unseat it.
                 if number and settings.elites and trees[0].key not in racing:
                     racing.append(trees[0].key)
-            player, seed = self._players.at(snapshot), random.getrandbits(48)
+            case = replace(case, seed=case.seed or random.getrandbits(48))
             for key in racing:
-                rollout = yield from self._roll_out(player, distinct[key], seed, settings.horizon, settings.coast)
-                objectives[key].append(self._judge(rollout))
+                rollout = yield from self._roll_out(distinct[key], case)
+                case = case.after(rollout)
+                objectives[key].append(self._judge.objectives(rollout))
                 results[key].append(objectives[key][-1][0])
                 self.progress.evaluations += 1
             racing.sort(key=lambda key: (-fmean(results[key]), len(key)))
@@ -151,44 +145,27 @@ class Learner:
         first_round = fmean(results[tree.key][0] for tree in trees)
         self._news.append(Generation(number, self.population, first_round, self.progress.evaluations))
 
-    def _pick_snapshot(self) -> Generator[None, None, Snapshot]:
-        """The newest state, unless the game is all but over: any tree does well there, so good ones would be lost."""
-        snapshot, earlier = self._next_snapshot(), self._last_snapshot
-        if self._endgame and earlier and self.population:
-            player = self._players.at(snapshot)
-            if player.model.is_for(earlier.observation):
-                probe = yield from self._roll_out(player, self.population[0], random.getrandbits(48), self._endgame)
-                if probe.outcome == "win" or (probe.outcome and probe.steps <= self._settings.depth):
-                    return earlier
-        self._last_snapshot = snapshot
-        return snapshot
+    def _pick_case(self, round_number: int) -> Generator[None, None, Case]:
+        """Skip a state in which the game is all but over: any tree does well there, so good ones would be lost."""
+        case, earlier, endgame = self._next_case(round_number), self._last_snapshot, self._settings.endgame
+        is_same_level = earlier and earlier.observation._state.game is case.snapshot.observation._state.game
+        if endgame and earlier and is_same_level and self.population and not case.manner.is_whole:
+            probe = yield from self._roll_out(
+                self.population[0], Case(case.snapshot, random.getrandbits(48), Manner(endgame))
+            )
+            if probe.outcome == "win" or (probe.outcome and probe.steps <= self._settings.depth):
+                return replace(case, snapshot=earlier)
+        self._last_snapshot = case.snapshot
+        return case
 
-    def _roll_out(
-        self, player: RolloutPlayer, tree: Tree, seed: int, horizon: int, coast: int = 0
-    ) -> Generator[None, None, Rollout]:
-        self._evaluator.load(tree)
-        player.begin(seed, horizon, coast, len(tree))
-        rollout = None
+    def _roll_out(self, tree: Tree, case: Case) -> Generator[None, None, Rollout]:
+        judge, rollout = self._judge, None
+        judge.begin(tree, case)
         while rollout is None:
             if self.progress.calls >= self._pause_at:
                 yield
-            before = player.model.calls
-            rollout = player.play(int(min(self._pause_at - self.progress.calls, 1 << 40)))
-            self.progress.calls += player.model.calls - before
+            before = judge.calls
+            rollout = judge.play(self._pause_at - self.progress.calls)
+            self.progress.calls += judge.calls - before
         self.progress.steps += rollout.steps
         return rollout
-
-    def _judge(self, rollout: Rollout) -> tuple[float, ...]:
-        """Every objective. The first is the fitness, by which trees race."""
-        name = f"the fitness function {self._settings.fitness!r}"
-        try:
-            given = self._fitness(rollout)
-            result = tuple(map(float, given if isinstance(given, Iterable) else [given]))
-        except (Exception, SystemExit) as error:
-            raise HyperheurError(f"{name} failed: {error!r}") from error
-        if not result or not all(map(math.isfinite, result)):
-            raise HyperheurError(f"{name} gave {given}, not a finite number")
-        self._objective_count = self._objective_count or len(result)
-        if len(result) != self._objective_count:
-            raise HyperheurError(f"{name} must give as many numbers each time")
-        return result

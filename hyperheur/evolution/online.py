@@ -14,12 +14,13 @@ import multiprocess
 
 from hyperheur.compiling.jit import Entry
 from hyperheur.errors import HyperheurError
+from hyperheur.evolution.cases import Case, Judge
 from hyperheur.evolution.learner import Learner, News, Progress
 from hyperheur.evolution.settings import GPSettings
 from hyperheur.evolution.snapshots import Snapshot
 from hyperheur.model.records import ACTION_COUNT
 from hyperheur.processes import KILLED_FROM_OUTSIDE, become_child
-from hyperheur.search.rollout import RolloutPlayer
+from hyperheur.search.rollout import Manner, RolloutPlayer
 from hyperheur.trees.primitive_set import PrimitiveSet
 from hyperheur.trees.set_files import load_primitive_set
 from hyperheur.trees.tree import Tree
@@ -32,13 +33,26 @@ _IDLE_SECONDS = 0.2
 _HUNG_SECONDS = 10.0  # with no simulated step and no report
 
 
+def _following(
+    latest: Callable[[], Snapshot],
+    settings: GPSettings,
+    primitives: PrimitiveSet,
+    seed: int,
+    judge: Judge,
+    seeds: Sequence[Tree],
+) -> Learner:
+    """A learner whose cases start from the game's newest state."""
+    manner = Manner(settings.horizon, settings.coast, stride=settings.stride, forgives=settings.forgive)
+    return Learner(settings, primitives, seed, lambda _: Case(latest(), 0, manner), judge, seeds)
+
+
 class InlineLearner:
     """The same seed gives the same trees."""
 
     failure: str | None = None
 
     def __init__(self, settings: GPSettings, primitives: PrimitiveSet, seed: int, seeds: Sequence[Tree]) -> None:
-        self._learner = Learner(settings, primitives, seed, lambda: self._latest, seeds, follows_game=True)
+        self._learner = _following(lambda: self._latest, settings, primitives, seed, Judge(settings, primitives), seeds)
         self._allowance = settings.allowance
         # One step's worth is held back, because a step that has begun is finished.
         self._granted = -sum(ACTION_COUNT**depth for depth in range(settings.depth + 1))
@@ -145,9 +159,10 @@ def _learn(task: bytes, snapshots: Any, reports: Any, parents_end: Any) -> None:
             settings, seed, seeds = pickle.loads(task)
             primitives = load_primitive_set(settings.primitives)
             primitives.compile_members()
-            learner = Learner(settings, primitives, seed, inbox.latest, seeds, follows_game=True)
+            judge = Judge(settings, primitives)
+            learner = _following(inbox.latest, settings, primitives, seed, judge, seeds)
             progress, news = learner.progress, list[News]()
-            threading.Thread(target=_report_pulse, args=(learner, inbox, report), daemon=True).start()
+            threading.Thread(target=_report_pulse, args=(judge, inbox, report), daemon=True).start()
             gc.freeze()
             while True:
                 report(news)
@@ -159,13 +174,13 @@ def _learn(task: bytes, snapshots: Any, reports: Any, parents_end: Any) -> None:
             report([], str(error))
 
 
-def _report_pulse(learner: Learner, inbox: "_Inbox", report: Callable[[list[News]], None]) -> None:
+def _report_pulse(judge: Judge, inbox: "_Inbox", report: Callable[[list[News]], None]) -> None:
     """Where steps are slow, one slice of work lasts longer than the controller would wait."""
     pulse = 0
     with contextlib.suppress(OSError):
         while True:
             time.sleep(_IDLE_SECONDS)
-            pulse, earlier = learner.pulse, pulse
+            pulse, earlier = judge.pulse, pulse
             if pulse != earlier or inbox.is_empty:
                 report([])
 

@@ -44,11 +44,11 @@ def _search(model: Model, source: int, offset: int, cells: int) -> None:
 
 
 @kernel
-def adopt_new_costs(model: Model, cells: int, most: int) -> None:
-    """Give up to `most` cells their `new_costs`. Any change makes the cached distances void."""
+def adopt_new_costs(model: Model, cells: int) -> None:
+    """Any change makes the cached distances void."""
     changed = 0
     for cell in range(cells):
-        if model.cell_costs[cell] != model.new_costs[cell] and changed < most:
-            model.cell_costs[cell], changed = model.new_costs[cell], changed + 1
-    for row in range(cells if changed else 0):
-        model.row_owners[row] = 0
+        changed |= model.cell_costs[cell] ^ model.new_costs[cell]
+    for cell in range(cells if changed else 0):
+        model.cell_costs[cell] = model.new_costs[cell]
+        model.row_owners[cell] = model.move_row_owners[cell] = 0

@@ -2,14 +2,16 @@
 
 import ctypes
 import random
+import struct
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import networkx as nx
 import numpy as np
 
-from hyperheur.compiling.intrinsics import address_of
-from hyperheur.compiling.jit import Block, Entry
+from hyperheur.compiling.intrinsics import address_of, copy_bytes, start_of
+from hyperheur.compiling.jit import Block, Entry, kernel
+from hyperheur.compiling.record_types import record, record_type
 from hyperheur.cpu_time import thread_seconds
 from hyperheur.engine.tick import tick
 from hyperheur.model.distances import adopt_new_costs
@@ -18,14 +20,17 @@ from hyperheur.model.forward import evaluate, observe, unpack
 from hyperheur.model.level_graph import level_graph, neighbour_table
 from hyperheur.model.observation import UNLIMITED, Observation
 from hyperheur.model.observe import WALL, avatar_of, cell_count, cell_of, is_in_cell
-from hyperheur.model.records import MAX_DISTANCES, MODEL, EvaluatorRecord, Model, SimState, rules_in
+from hyperheur.model.records import CONTACT_STATISTICS, MAX_DISTANCES, MODEL, EvaluatorRecord, Model, SimState, rules_in
 from hyperheur.model.survey import find_cell_costs, note_visit, survey
 
 # A built-in runs no bytecode, so Ctrl-C cannot be raised, and lost, inside this callback.
 _THREAD_TIME = ctypes.CFUNCTYPE(ctypes.c_double)(thread_seconds)
 _CLOCK = ctypes.cast(_THREAD_TIME, ctypes.c_void_p).value
 _STRETCH_KEPT = 0.9  # from move to move, so that one slow step is forgotten
-_CELLS_CHANGED_IN_A_TICK = 64
+_STATISTICS_BYTES = CONTACT_STATISTICS.itemsize
+
+MEMORY = record(visits="i8", cell_costs="i8", contact_statistics="i8")  # the addresses of a `Memory`'s arrays
+MemoryRecord = Annotated[Any, record_type(MEMORY)]
 
 
 @dataclass(frozen=True)
@@ -35,7 +40,11 @@ class Memory:
     visits: np.ndarray[Any, Any]  # ticks spent in each cell
     seen_types: tuple[int, ...]
     cell_costs: np.ndarray[Any, Any]
-    contact_statistics: bytes
+    contact_statistics: np.ndarray[Any, Any]
+
+    @property
+    def addresses(self) -> tuple[int, ...]:
+        return tuple(array.ctypes.data for array in (self.visits, self.cell_costs, self.contact_statistics))
 
 
 class ForwardModel:
@@ -51,9 +60,7 @@ class ForwardModel:
         model["rules"], model["tick"] = self._game.rules.address, tick.address
         model["draws"], model["call_limit"] = random.Random(seed).getrandbits(62), UNLIMITED
         model["neighbours"][:cells], model["distance_rows"] = neighbour_table(columns, rows), MAX_DISTANCES // cells
-        self.visits, self._costs, self._new_costs = (
-            model[name][:cells] for name in ("visits", "cell_costs", "new_costs")
-        )
+        self.visits, self._costs = model["visits"][:cells], model["cell_costs"][:cells]
         self._contacts = model["contacts"][: len(self._game.type_names)].view(np.uint8)
         _begin_level.call(self.address, observation._state.packed)
 
@@ -73,7 +80,7 @@ class ForwardModel:
     @property
     def memory(self) -> Memory:
         seen_types = tuple(np.flatnonzero(self._record["seen"]).tolist())
-        return Memory(self.visits.copy(), seen_types, self._costs.copy(), self._contacts.tobytes())
+        return Memory(self.visits.copy(), seen_types, self._costs.copy(), self._contacts.copy())
 
     def is_for(self, observation: Observation) -> bool:
         """Whether the observation is of this model's level."""
@@ -82,9 +89,7 @@ class ForwardModel:
     def observe(self, observation: Observation, memory: Memory | None = None) -> None:
         """Make this the state to search from. It adds to the memory, unless the memory comes with it."""
         if memory:
-            self.visits[:], self._new_costs[:] = memory.visits, memory.cell_costs
-            self._contacts[:] = np.frombuffer(memory.contact_statistics, np.uint8)
-            _recall.call(self.address, observation._state.packed)
+            _recall.call(self.address, observation._state.packed, struct.pack("3q", *memory.addresses))
             return
         before = self.calls
         self.run(_observe, observation.meter.left // 2, observation._state.packed, self._surveys)
@@ -123,7 +128,7 @@ def _begin_level(model: Model, packed: SimState) -> None:
     # Type 0 is the wall by convention, unless the avatar starts on it: then it is the floor.
     model.walls_block = not is_in_cell(view, WALL, column, row)
     find_cell_costs(model, model.root)
-    adopt_new_costs(model, cell_count(view), UNLIMITED)
+    adopt_new_costs(model, cell_count(view))
 
 
 @Entry
@@ -132,14 +137,21 @@ def _observe(model: Model, packed: SimState, surveys: int) -> None:
     note_visit(model, model.root)
     if surveys:
         survey(model, model.root)
-        find_cell_costs(model, model.root)
-        adopt_new_costs(model, cell_count(model.present), _CELLS_CHANGED_IN_A_TICK)
+
+
+@kernel
+def recall(model: Model, memory: MemoryRecord) -> None:
+    cells = cell_count(model.present)
+    copy_bytes(start_of(model.visits), memory.visits, 4 * cells)
+    copy_bytes(start_of(model.new_costs), memory.cell_costs, cells)
+    copy_bytes(start_of(model.contacts), memory.contact_statistics, _STATISTICS_BYTES * rules_in(model).type_count)
+    adopt_new_costs(model, cells)
 
 
 @Entry
-def _recall(model: Model, packed: SimState) -> None:
+def _recall(model: Model, packed: SimState, memory: MemoryRecord) -> None:
     unpack(model, model.root, address_of(packed))
-    adopt_new_costs(model, cell_count(model.present), UNLIMITED)
+    recall(model, memory)
 
 
 @Entry

@@ -16,6 +16,7 @@ ACTION_COUNT = len(Action)
 MAX_LIST_LENGTH = 1 << 17
 MAX_DISTANCES = 1 << 23
 IMPASSABLE = 255
+MAX_MATCHED = 12
 
 # A world as a search holds it: of the same size, but with only the fields that every agent may read.
 _PUBLIC = {name: cast(Any, WORLD.fields)[name] for name in ("score", "tick", "outcome")}
@@ -32,7 +33,22 @@ VIEW = record(model="i8", world="i8", is_future="?")
 LIST = record(count="i8", items=("f8", MAX_LIST_LENGTH))
 EVALUATOR = record(function="i8")  # the address of an entry of (evaluator, view), which gives a state's value
 # What contact with a type has done lately, each from 0 (never) to 1 (always).
-CONTACT_STATISTICS = record(pays="f4", harms="f4", blocks="f4", pays_when_shot="f4", known="u1")
+CONTACT_STATISTICS = record(
+    pays="f4",
+    harms="f4",
+    blocks="f4",
+    pays_when_shot="f4",
+    known="u1",
+    # How its sprites have been seen to move.
+    is_pushed="?",
+    directions="u1",  # by themselves: bits for up, left, down and right
+    speed="f4",
+)
+_MATCHING = record(
+    costs=("f8", (MAX_MATCHED + 1) ** 2),
+    **dict.fromkeys(("row_potentials", "column_potentials", "slack"), ("f8", MAX_MATCHED + 1)),
+    **dict.fromkeys(("owners", "way"), ("i8", MAX_MATCHED + 1)),
+)
 
 MODEL = record(
     rules="i8",
@@ -66,6 +82,9 @@ MODEL = record(
     row_owners=("i4", MAX_CELLS),  # source cell + 1 of each cached row
     queue=("i4", MAX_CELLS),
     distances=("u2", MAX_DISTANCES),
+    move_row_owners=("i4", MAX_CELLS),
+    move_distances=("u2", MAX_DISTANCES),
+    matching=_MATCHING,
     root=SIM_STATE,  # the state last observed
     imagined=SIM_STATE,  # for templates that simulate
     surveyed=(SIM_STATE, 2),

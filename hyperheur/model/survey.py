@@ -3,9 +3,11 @@
 from hyperheur.compiling.bits import scramble
 from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.layout import BY_AVATAR, BY_SHOT, IMMOVABLE, PORTAL
+from hyperheur.model.distances import adopt_new_costs
 from hyperheur.model.experience import is_harmful
 from hyperheur.model.forward import LOSS, NIL, PLAYING, USE, WIN, copy, legal_actions, observe, try_action
 from hyperheur.model.guards import NOBODY
+from hyperheur.model.moves import direction_bit
 from hyperheur.model.observe import (
     WALL,
     avatar_cell,
@@ -37,12 +39,21 @@ def note_visit(model: Model, state: SimState) -> None:
 
 
 @kernel
-def survey(model: Model, root: SimState) -> None:
+def survey(model: Model, state: SimState) -> None:
+    """Try the moves at hand, and let the level graph follow what they show."""
+    _try_moves(model, state)
+    find_cell_costs(model, state)
+    adopt_new_costs(model, cell_count(model.present))
+
+
+@inlined
+def _try_moves(model: Model, root: SimState) -> None:
     """Hold each action for a few steps from a state, and note what each contact did.
 
     The seeds follow from the tick, so that a stored run's moves are enough to find the same statistics again.
     """
     before, after = model.surveyed[0], model.surveyed[1]
+    is_first = True
     for action in range(NIL + 1, ACTION_COUNT):
         if not legal_actions(model, root) >> action & 1:
             continue
@@ -55,6 +66,8 @@ def survey(model: Model, root: SimState) -> None:
             if model.exhausted:
                 return
             _note_contacts(model, before, after, action != USE)
+            _note_moves(model, before, after, is_first)
+            is_first = False
             if after.outcome != PLAYING:
                 break
             before, after = after, before
@@ -89,6 +102,28 @@ def _note_contacts(model: Model, before: SimState, after: SimState, tried_to_mov
         if touched & BY_SHOT:
             statistics.pays_when_shot = _blend(statistics.pays_when_shot, scored, bool(statistics.known & BY_SHOT))
         statistics.known |= touched
+
+
+@kernel
+def _note_moves(model: Model, before: SimState, after: SimState, of_every_type: bool) -> None:
+    """Of every type, or only of those that the avatar has just touched. A sprite that it touches counts as pushed."""
+    earlier, later, block = world_in(before), world_in(after), rules_in(model).block
+    avatar = later.sprites[later.avatar]
+    for index in range(model.visible_count):
+        group, statistics = later.groups[model.visible_types[index]], model.contacts[model.visible_types[index]]
+        is_touched = bool(group.touched & BY_AVATAR)
+        handle = group.head if is_touched or of_every_type else NOBODY
+        while handle != NOBODY:
+            was, now = earlier.sprites[handle], later.sprites[handle]
+            dx, dy = now.x - was.x, now.y - was.y
+            # A longer move is a jump, as through a portal or round the screen's edge.
+            if now.id < earlier.next_id and 0 < abs(dx) + abs(dy) <= 2 * block:
+                if not is_touched:
+                    statistics.directions |= direction_bit(dx, dy)
+                    statistics.speed = (abs(dx) + abs(dy)) / block
+                elif abs(was.x - avatar.x) < block and abs(was.y - avatar.y) < block:
+                    statistics.is_pushed = True
+            handle = now.next
 
 
 @kernel

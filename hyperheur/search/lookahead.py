@@ -33,7 +33,8 @@ WIN_VALUE = 1e12  # beyond any sum of tree values; a loss is worth minus this
 _PER_STEP = WIN_VALUE / 100  # an earlier win, or a later loss, is better
 _MEMO_SIZE = 1 << 12
 
-_FRAME = record(seed="i8", key="i8", todo="i8", action="i8", own="f8", best="f8", total="f8", seen="i8")
+# A plan is the best actions from a state on, three bits each, the first lowest.
+_FRAME = record(seed="i8", key="i8", todo="i8", action="i8", own="f8", best="f8", plan="i8", total="f8", seen="i8")
 _LOOKAHEAD = record(
     depth="i8",
     merge="?",
@@ -41,8 +42,10 @@ _LOOKAHEAD = record(
     path_weight="f8",
     pass_number="i8",
     action_values=("f8", ACTION_COUNT),
+    action_plans=("i8", ACTION_COUNT),
+    has_seen_loss="?",
     frames=(_FRAME, MAX_DEPTH + 1),
-    memo=(record(key="i8", pass_number="i8", value="f8"), _MEMO_SIZE),
+    memo=(record(key="i8", pass_number="i8", value="f8", plan="i8"), _MEMO_SIZE),
     states=(SIM_STATE, MAX_DEPTH),  # the state after each step of the branch that is being searched
 )
 LookaheadRecord = Annotated[Any, record_type(_LOOKAHEAD)]
@@ -63,6 +66,10 @@ class Lookahead:
         self._record, self.address = self._block.record, self._block.address
         for name, value in vars(settings).items():
             self._record[name] = value
+
+    def shorten(self, steps: int) -> None:
+        """For the passes that kernels make."""
+        self._record["depth"] = max(self._depth - steps, 1)
 
     def action_values(self, depth: int, calls: int = UNLIMITED) -> dict[Action, float] | None:
         """From one pass; None if the calls ran out."""
@@ -99,9 +106,9 @@ def _open(model: Model, search: LookaheadRecord, level: int, state: SimState, ke
 
 
 @inlined
-def _remember(search: LookaheadRecord, key: int, value: float) -> None:
+def _remember(search: LookaheadRecord, key: int, value: float, plan: int) -> None:
     memo = search.memo[key & (_MEMO_SIZE - 1)]
-    memo.key, memo.pass_number, memo.value = key, search.pass_number, value
+    memo.key, memo.pass_number, memo.value, memo.plan = key, search.pass_number, value, plan
 
 
 @inlined
@@ -122,7 +129,7 @@ def look_ahead(model: Model, evaluator: EvaluatorRecord, search: LookaheadRecord
     `action_values` gets, for each first action, the best value in reach, or minus infinity if the avatar lacks it.
     When merging, all branches share one seed for each step, so that those which meet are searched once.
     """
-    search.pass_number += 1
+    search.pass_number, search.has_seen_loss = search.pass_number + 1, False
     for action in range(ACTION_COUNT):
         search.action_values[action] = -math.inf
     for level in range(search.depth):
@@ -131,7 +138,7 @@ def look_ahead(model: Model, evaluator: EvaluatorRecord, search: LookaheadRecord
 
     level = 0
     while not model.exhausted:
-        frame = search.frames[level]
+        frame, plan = search.frames[level], 0
         if frame.todo:
             frame.action = lowest_bit(frame.todo)
             frame.todo &= frame.todo - 1
@@ -141,11 +148,13 @@ def look_ahead(model: Model, evaluator: EvaluatorRecord, search: LookaheadRecord
             key = state_key(model, child) ^ frame.seed if search.merge else 0
             if child.outcome != PLAYING:
                 value = (WIN_VALUE - level * _PER_STEP) * (1 if child.outcome == WIN else -1)
+                search.has_seen_loss |= child.outcome != WIN
             elif search.merge and _is_remembered(search, key):
-                value = search.memo[key & (_MEMO_SIZE - 1)].value
+                memo = search.memo[key & (_MEMO_SIZE - 1)]
+                value, plan = memo.value, memo.plan
             elif level + 1 == search.depth:
                 value = evaluate(model, evaluator, child)
-                _remember(search, key, value)
+                _remember(search, key, value, 0)
             else:
                 level += 1
                 own = search.path_weight * evaluate(model, evaluator, child) if search.path_weight else 0.0
@@ -155,13 +164,16 @@ def look_ahead(model: Model, evaluator: EvaluatorRecord, search: LookaheadRecord
             return
         else:
             value = frame.own + (frame.total / frame.seen if search.mean_backup else frame.best)
-            _remember(search, frame.key, value)
+            plan = frame.plan
+            _remember(search, frame.key, value, plan)
             level -= 1
 
         parent = search.frames[level]
+        if value > parent.best:
+            parent.plan = parent.action | plan << 3
         parent.best, parent.total, parent.seen = max(parent.best, value), parent.total + value, parent.seen + 1
         if level == 0:
-            search.action_values[parent.action] = value
+            search.action_values[parent.action], search.action_plans[parent.action] = value, parent.action | plan << 3
 
 
 @inlined

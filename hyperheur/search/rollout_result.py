@@ -26,3 +26,5 @@ class Rollout:
     later_outcome: str | None
     later_score: float  # gained meanwhile
     size: int  # the tree's nodes
+    is_whole: bool  # whether it was to play the level to its end, and not only some steps
+    mishaps: int  # deaths by chance that were taken back, since the controller's repeated lookahead mostly avoids them

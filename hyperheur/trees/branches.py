@@ -1,11 +1,12 @@
 """A tree as nested branches, for code that walks it from the root down."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
-from hyperheur.trees.tree import Tree, is_constant
+from hyperheur.trees.registry import Member, built_in_declarations
+from hyperheur.trees.tree import Tree, is_constant, member_node
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,3 +34,10 @@ class Branch:
                 yield from child.terms()
         else:
             yield self
+
+
+def summed(terms: Sequence[Branch]) -> Branch:
+    """The sum is balanced, which leaves room under the height limit."""
+    half = len(terms) // 2
+    add = member_node(cast(Member, built_in_declarations()["add"]))
+    return Branch(add, (summed(terms[:half]), summed(terms[half:]))) if half else terms[0]

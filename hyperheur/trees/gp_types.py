@@ -33,10 +33,10 @@ copyreg.pickle(GPType, lambda kind: (_gp_type, (kind.__name__,)))
 NUMBER, MEASURE, BOOL = map(_gp_type, ("Number", "Measure", "Bool"))
 NUMBERS, OBJECT, OBJECTS = map(_gp_type, ("Numbers", "Object", "Objects"))
 WEIGHT, SPRITE_TYPE, CATEGORY, CORNER = map(_gp_type, ("Weight", "SpriteType", "Category", "Corner"))
-RADIUS, STEPS, RANK = map(_gp_type, ("Radius", "Steps", "Rank"))
+RADIUS, STEPS, RANK, AMOUNT = map(_gp_type, ("Radius", "Steps", "Rank", "Amount"))
 
 LIST_TYPES = (NUMBERS, OBJECTS)
-COUNTING_TYPES = (RADIUS, STEPS, RANK)
+COUNTING_TYPES = (RADIUS, STEPS, RANK, AMOUNT)
 CONSTANT_TYPES = (WEIGHT, SPRITE_TYPE, CATEGORY, CORNER, *COUNTING_TYPES)
 NAMES_OF_VALUES = {CATEGORY: CATEGORY_NAMES, CORNER: CORNER_NAMES}
 MAX_COUNT = 1000
@@ -52,6 +52,7 @@ Corner = Annotated[int, CORNER]
 Radius = Annotated[int, RADIUS]
 Steps = Annotated[int, STEPS]
 Rank = Annotated[int, RANK]
+Amount = Annotated[int, AMOUNT]
 Numbers = Annotated[List, NUMBERS]
 Objects = Annotated[List, OBJECTS]
 NumbersOut = Annotated[List, NUMBERS, OUTPUT]

@@ -16,7 +16,7 @@ from hyperheur.trees.registry import Hook, Member, built_in_declarations, load_p
 from hyperheur.trees.tree import LARGEST_VALUE
 from hyperheur.user_code import with_neighbours
 
-_DEFAULT_RANGES = {"weight": (0.1, 10.0), "radius": (1, 6), "steps": (1, 5), "rank": (1, 3)}
+_DEFAULT_RANGES = {"weight": (0.1, 10.0), "radius": (1, 6), "steps": (1, 5), "rank": (1, 3), "amount": (1, 12)}
 _MAX_LINEAGE = 32
 
 

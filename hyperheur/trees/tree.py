@@ -1,6 +1,6 @@
 """A heuristic: a DEAP tree, in prefix order, that returns a Number."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import Any, TypeVar
 
@@ -34,6 +34,16 @@ class Tree(gp.PrimitiveTree):
                 return False
             wanted += reversed(getattr(node, "args", ()))
         return not wanted
+
+    def prunings(self) -> Iterator["Tree"]:
+        """Every tree that comes of replacing one operator on numbers by one of those numbers."""
+        for place, node in enumerate(self):
+            whole, start = self.searchSubtree(place), place + 1
+            while node.ret is NUMBER and start < whole.stop:
+                operand = self.searchSubtree(start)
+                if self[start].ret is NUMBER:
+                    yield Tree([*self[:place], *self[operand], *self[whole.stop :]])
+                start = operand.stop
 
     def fold(self, combine: Callable[[Any, list[_Value]], _Value]) -> _Value:
         """Combine each node with what its children gave, from the leaves up."""
