@@ -25,6 +25,9 @@ def _bindings(context: click.Context, parameter: click.Parameter, pairs: tuple[s
 @click.option(
     "--level", "levels", metavar="N|FILE", multiple=True, help="Repeat it to carry the population on. [default: 0]"
 )
+@click.option(
+    "--episodes", type=int, metavar="N", default=1, show_default=True, help="Play the levels N times, on new seeds."
+)
 @click.option("--agent", metavar="NAME|FILE.py", default="gp", show_default=True, help="See `hyperheur list agents`.")
 @click.option("--seed", type=int, metavar="N", help="Seeds the game and the agent. [default: drawn, and shown]")
 @click.option("--budget", metavar="40ms|900calls", default="40ms", show_default=True, help="For each move.")

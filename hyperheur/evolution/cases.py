@@ -2,6 +2,7 @@
 
 import math
 import random
+import time
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -12,6 +13,7 @@ from hyperheur.evolution.settings import GPSettings
 from hyperheur.evolution.snapshots import Snapshot
 from hyperheur.model.forward_model import ForwardModel
 from hyperheur.model.observation import UNLIMITED
+from hyperheur.own_random import seeded
 from hyperheur.search.rollout import Manner, RolloutPlayer
 from hyperheur.search.rollout_result import Rollout
 from hyperheur.trees.gp_types import WEIGHT
@@ -20,11 +22,12 @@ from hyperheur.trees.program import TreeEvaluator
 from hyperheur.trees.tree import Tree, constant_node
 
 _LEVELS_KEPT = 32
+_CALLS_BETWEEN_CLOCKS = 1000
 _SLACK, _SPARE_STEPS = 2, 30
 
 
 class OutOfWork(Exception):
-    """The judge's `limit` is reached."""
+    """The judge's `limit` or `deadline` is reached."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,7 @@ class Judge:
         Entry.load_beside(ForwardModel, RolloutPlayer)
         self.calls = 0
         self.limit = math.inf  # of `calls`
+        self.deadline = math.inf  # by `time.perf_counter`
         self._settings, self._fitness = settings, primitives.hook("fitness", settings.fitness)
         self._evaluator = TreeEvaluator(primitives.catalogue)
         self._players: deque[RolloutPlayer] = deque(maxlen=_LEVELS_KEPT)
@@ -72,8 +76,15 @@ class Judge:
         player.model.observe(observation, case.snapshot.memory)
         player.begin(case.seed, case.manner, len(tree))
 
+    def require_work(self) -> None:
+        if self.calls >= self.limit or time.perf_counter() >= self.deadline:
+            raise OutOfWork
+
     def play(self, calls: float) -> Rollout | None:
-        """Go on until the rollout ends, or until the step in which `calls` more have been spent."""
+        """Go on until the rollout ends, or at most until the step in which `calls` more have been spent."""
+        if math.isfinite(self.deadline):
+            self.require_work()
+            calls = min(calls, _CALLS_BETWEEN_CLOCKS)
         player, before = self._player, self._player.model.calls
         rollout = player.play(
             int(min(calls, UNLIMITED // 2)), int(max(min(self.limit - self.calls, UNLIMITED // 2), 0))
@@ -85,9 +96,14 @@ class Judge:
 
     def play_out(self, tree: Tree, case: Case) -> Rollout:
         self.begin(tree, case)
-        rollout = self.play(math.inf)
-        assert rollout
+        while not (rollout := self.play(math.inf)):
+            pass
         return rollout
+
+    def fitness(self, tree: Tree, case: Case) -> float:
+        rollout = self.play_out(tree, case)
+        with seeded(0):  # A user's fitness function may draw.
+            return self.objectives(rollout)[0]
 
     def objectives(self, rollout: Rollout) -> tuple[float, ...]:
         """The first is the fitness, by which trees race."""

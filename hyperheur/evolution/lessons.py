@@ -1,7 +1,7 @@
 """What demonstrations give GP: states from every leg of each level, and examples of good choices."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from hyperheur.evolution.snapshots import Snapshot
@@ -15,9 +15,9 @@ _EXAMPLE_BYTES = 150_000_000
 
 @dataclass(frozen=True)
 class Demonstration:
-    """One episode: the state before each action, while the avatar lived."""
+    """One episode. `replay` gives the state before each action, for as long as the avatar lived."""
 
-    observations: Sequence[Observation]
+    replay: Callable[[], Iterator[Observation]]
     actions: bytes
     has_won: bool
 
@@ -34,7 +34,7 @@ class Lessons:
         self._surveys, self._generator = surveys, random.Random(seed)
         has_any_win = any(each.has_won for level in levels for each in level)
         for level in levels:
-            model = ForwardModel(level[0].observations[0], seed)
+            model = ForwardModel(next(level[0].replay()), seed)
             examples = LevelExamples(model, _EXAMPLE_BYTES // len(levels))
             # Before a first win, the way to points and to new places has to serve.
             shown = [each for each in level if each.has_won] or level
@@ -47,16 +47,17 @@ class Lessons:
 
     def _follow(self, demonstration: Demonstration, examples: LevelExamples, wanted: int) -> list[Snapshot]:
         """Gather the memory that an agent would have had at each state."""
-        observations, actions = demonstration.observations, demonstration.actions
+        actions = demonstration.actions
         # Standing still says little: a solver does it while it searches.
-        moving = [tick for tick in range(len(observations)) if actions[tick]]
+        moving = [tick for tick, action in enumerate(actions) if action]
         if not demonstration.has_won:
             moving = moving[: len(moving) // 2]
         ticks = [tick for tick in moving if tick + STEPS <= len(actions)]
         chosen = set(self._generator.sample(ticks, min(wanted, len(ticks))))
         kept = {0, *moving[:: len(moving) // _STATES_OF_A_DEMONSTRATION + 1]}
-        model, snapshots, has_moved = ForwardModel(observations[0], 0, self._surveys), [], True
-        for tick, observation in enumerate(observations[: max(chosen | kept) + 1]):
+        model, snapshots, has_moved = ForwardModel(next(demonstration.replay()), 0, self._surveys), [], True
+        for tick, observation in zip(range(max(chosen | kept) + 1), demonstration.replay(), strict=False):
+            self.calls += 1
             if has_moved or actions[tick]:
                 model.observe(observation)
             has_moved = bool(actions[tick])

@@ -38,16 +38,10 @@ class GPSettings(Settings):
     fitness: str = Field("outcome", description="outcome, value_gain, or a fitness function from the set's plug-ins.")
     horizon: int = Field(70, ge=1, le=2001, description="Steps that a tree plays in one evaluation.")
     coast: int = Field(250, ge=0, le=2001, description="Steps of standing still after that, to see what follows.")
-    stride: int = Field(1, ge=1, le=MAX_DEPTH, description="Steps played from one lookahead, if no branch of it lost.")
-    forgive: bool = Field(False, description="In an evaluation, take a death by chance back, and count it.")
-    level_rounds: int = Field(6, ge=1, le=1000, description="Rounds in a generation on whole levels.")
-    level_survivors: Rate = Field(0.5, description="Share of the trees that go on from one of those to the next.")
-    first_horizon: int = Field(100, ge=1, le=2001, description="Steps in the first of those; it doubles with each.")
-    candidate_cases: int = Field(3, ge=1, le=100, description="Cases drawn for an early round; the hardest is used.")
-    handicap: Rate = Field(0.5, description="Share of those cases that are played with one step less of lookahead.")
-    weight_noise: float = Field(0.25, ge=0, le=3, description="Spread of the log of a factor on each weight in a case.")
-    wandering: Rate = Field(0.5, description="Share of those cases that begin after some random moves.")
-    later_states: Rate = Field(0.5, description="Share of the whole-level cases that start in a later leg.")
+    whole_levels: bool = Field(True, description="In evolve, judge trees on whole levels; else as during a game.")
+    handicap: Rate = Field(0.5, description="Share of whole-level cases with one step less of lookahead.")
+    weight_noise: float = Field(0.25, ge=0, le=3, description="Spread of the log of a factor on each weight in them.")
+    wandering: Rate = Field(0.5, description="Share of them that begin after some random moves.")
     examples: int = Field(240, ge=0, le=10_000, description="Decisions of demonstrations that terms are ranked on.")
     fit_mutation: Rate = Field(0.1, description="Chance that a tree has its weights fitted to the examples.")
     guided_terms: Rate = Field(0.5, description="Chance that a new term is chosen, among several, by the examples.")
@@ -95,4 +89,6 @@ PAPER_SETTINGS = {
     "coast": 0,
     "survey": False,
     "distinct_terms": False,
+    "whole_levels": False,
+    "examples": 0,
 }

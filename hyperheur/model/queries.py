@@ -59,7 +59,7 @@ def follow_walls(model: Model, packed: SimState) -> None:
     """Make the level graph that of this state."""
     cells = cell_count(_view_of(model, packed))
     find_cell_costs(model, model.root)
-    adopt_new_costs(model, cells, cells)
+    adopt_new_costs(model, cells)
 
 
 @Entry

@@ -4,7 +4,9 @@ import os
 import secrets
 from collections.abc import Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from datetime import datetime
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +18,13 @@ from hyperheur.engine.game import Game, State, load_game
 from hyperheur.errors import HyperheurError
 from hyperheur.runs.arguments import MAX_LEVELS, checked_seed, listed, warn_of_mistakes
 from hyperheur.runs.fingerprints import versions
+from hyperheur.runs.lasting import choose_lasting
 from hyperheur.runs.recorder import Recorder, describe_primitives, describe_types
-from hyperheur.runs.records import FORMAT, ChampionRecord, Episode, GenerationRecord, RunRecord
+from hyperheur.runs.records import FORMAT, ChampionRecord, Episode, GenerationRecord, LastingRecord, RunRecord
 from hyperheur.runs.reuse import TreeSource, implied_settings, load_heuristic, move_trees
-from hyperheur.runs.run import Run, load_run
+from hyperheur.runs.run import LASTING_FILE, Run, load_run
 from hyperheur.runs.scorecard import Scorecard
+from hyperheur.runs.storage import write_record
 from hyperheur.trees.tree import Tree
 from hyperheur.vgdl.library import Location, level_label
 
@@ -40,6 +44,9 @@ class Watcher:
     def level_ended(self, result: Episode) -> None:
         """The result is already stored, unless the disk is full."""
 
+    def tree_chosen(self, lasting: LastingRecord) -> None:
+        """After the last level, if anything was learnt."""
+
 
 def play(
     game: Location = "vault",
@@ -48,6 +55,7 @@ def play(
     agent: str | type[Agent] | Agent = "gp",
     seed: int | None = None,
     budget: str = "40ms",
+    episodes: int = 1,
     primitives: Location | None = None,
     heuristic: TreeSource | None = None,
     population: TreeSource | None = None,
@@ -62,12 +70,17 @@ def play(
 
     A `heuristic` plays frozen, unless `learn` makes it a seed; a `population` always seeds further learning.
     A user's agent gets the tree as its `heuristic`. `bind` maps the trees' sprite types to this game's, by name.
+    `episodes` plays the levels that many times over, each time with the next seed.
     The run gets a new folder under `out`. Without a `seed`, one is drawn and stored.
     """
     levels = listed(level)
     if not 1 <= len(levels) <= MAX_LEVELS:
         raise HyperheurError(f"give from 1 to {MAX_LEVELS} levels")
+    if not isinstance(episodes, Integral) or not 1 <= episodes <= MAX_LEVELS // len(levels):
+        raise HyperheurError(f"episodes must be a whole number from 1 to {MAX_LEVELS // len(levels)}")
+    levels = levels * int(episodes)
     seed = secrets.randbelow(10**6) if seed is None else checked_seed(seed)
+    checked_seed(seed + episodes - 1)
     move_budget = Budget.parse(budget)
     given: dict[str, Any] = {"primitives": os.fspath(primitives)} if primitives else {}
     implied = implied_settings(heuristic, is_frozen=not learn and not population)
@@ -105,19 +118,27 @@ def play(
         settings=spec.settings,
         primitives=describe_primitives(spec.primitives) if spec.primitives else None,
         types=describe_types(stages[0]),
+        episodes=episodes,
     )
+    watcher = watcher or Watcher()
     with closing(spec.make(move_budget, seed, seeds)) as player:
         if handed:
             player.heuristic = handed
         player.prepare()
         recorder = Recorder(Path(out).expanduser(), info, stages)
         for number, stage in enumerate(stages):
-            _play_level(info, number, stage, player, recorder, watcher or Watcher())
-    return load_run(recorder.folder)
+            _play_level(info, number, stage, player, recorder, watcher)
+    run = load_run(recorder.folder)
+    if spec.gp and spec.primitives and run.generations and not any(each.learner_failure for each in run.episodes):
+        lasting = choose_lasting(run, stages, spec.gp, spec.primitives)
+        write_record(run.folder / LASTING_FILE, lasting)
+        watcher.tree_chosen(lasting)
+        return replace(run, lasting=lasting)
+    return run
 
 
 def _play_level(info: RunRecord, number: int, game: Game, agent: Agent, recorder: Recorder, watcher: Watcher) -> None:
-    card = Scorecard(game, info.seed, agent, Budget.parse(info.budget))
+    card = Scorecard(game, info.seed_of(number), agent, Budget.parse(info.budget))
     referee, failure = card.referee, agent.learner_failure
     try:
         watcher.level_started(info, number, referee.state)

@@ -50,6 +50,11 @@ class RunRecord(Record):
     settings: dict[str, Any]
     primitives: PrimitivesRecord | None  # None for an agent without trees
     types: list[TypeRecord]
+    episodes: pydantic.PositiveInt = 1  # how many times over the given levels are in `levels`
+
+    def seed_of(self, episode: int) -> int:
+        """Each time through the levels has the next seed."""
+        return self.seed + episode * self.episodes // len(self.levels)
 
 
 class DecisionTimes(Record):
@@ -104,6 +109,33 @@ class ChampionRecord(Record):
     fitness: float | None
     size: int
     formula: str
+
+
+class TrialRecord(Record):
+    """The lasting tree, frozen, in one simulated game from a level's start. Its seed had no part in the choice."""
+
+    level: int | str
+    outcome: Literal["win", "loss"]
+    score: float
+    ticks: int
+
+
+class FixedPoint(Record):
+    """A champion's mean fitness on the run's fixed cases, which play its levels from their start."""
+
+    champion: int  # its line in champions.jsonl, from 1
+    fitness: float
+
+
+class LastingRecord(Record):
+    """lasting.json: the tree that a run hands back."""
+
+    format: int
+    formula: str
+    size: int
+    fitness: float | None  # on the fixed cases; None if there was no time to play them
+    trials: list[TrialRecord]  # as many as there was time for
+    curve: list[FixedPoint]  # of some champions, in their order
 
 
 class TreeRecord(Record):

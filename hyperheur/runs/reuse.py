@@ -40,7 +40,7 @@ class _Found:
 def load_heuristic(
     source: TreeSource, game: Game, primitives: Location | None = None, *, bind: Mapping[str, str] | None = None
 ) -> Heuristic:
-    """A formula, a file's first tree or a run's last champion, as a function of this game's states.
+    """A formula, a file's first tree or a run's lasting tree, as a function of this game's states.
 
     `primitives` is needed only for a user's own templates. `bind` maps the tree's sprite types to the game's, by name.
     """
@@ -124,8 +124,9 @@ def _find(
     if isinstance(source, Heuristic):
         return parsed([str(source)], source.types, "the tree")
     if isinstance(source, Run):
-        population = source.population.trees if whole_population and source.population else None
-        return parsed([each.formula for each in population or source.champions[-1:]], source.info.types, source.folder)
+        population = source.population.trees if whole_population and source.population else []
+        handed_back = [source.formula] if source.formula and (source.lasting or not population) else []
+        return parsed(handed_back + [each.formula for each in population], source.info.types, source.folder)
     if not isinstance(source, str | os.PathLike):
         raise HyperheurError(f"a tree comes from a formula, a path, a Run or load_heuristic, not from {source!r}")
 

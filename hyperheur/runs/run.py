@@ -1,12 +1,14 @@
 """A stored run, read back. Reading one never runs a user's code."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 from hyperheur.engine.game import Game, State
 from hyperheur.errors import HyperheurError
-from hyperheur.runs.records import ChampionRecord, Episode, GenerationRecord, PopulationRecord, RunRecord
+from hyperheur.runs.records import ChampionRecord, Episode, GenerationRecord, LastingRecord, PopulationRecord, RunRecord
 from hyperheur.runs.storage import is_torn, read_record, read_records, read_stored, size_of
 from hyperheur.trees.gp_types import GP_TYPES
 from hyperheur.trees.registry import Member, built_in_members
@@ -15,7 +17,7 @@ from hyperheur.trees.tree import Tree
 from hyperheur.vgdl.actions import LETTERS, Action
 from hyperheur.vgdl.library import Location, read_source
 
-RUN_FILE, GAME_FILE, POPULATION_FILE = "run.json", "game.txt", "population.json"
+RUN_FILE, GAME_FILE, POPULATION_FILE, LASTING_FILE = "run.json", "game.txt", "population.json", "lasting.json"
 EPISODES_FILE, GENERATIONS_FILE, CHAMPIONS_FILE = "episodes.jsonl", "generations.jsonl", "champions.jsonl"
 
 
@@ -37,6 +39,12 @@ class Run:
     generations: list[GenerationRecord]
     champions: list[ChampionRecord]
     population: PopulationRecord | None
+    lasting: LastingRecord | None  # None if nothing was learnt, or the run was cut short
+
+    @property
+    def formula(self) -> str | None:
+        """The tree that the run hands back: its lasting tree, or else its last champion."""
+        return self.lasting.formula if self.lasting else self.champions[-1].formula if self.champions else None
 
     @property
     def type_names(self) -> list[str]:
@@ -54,12 +62,24 @@ class Run:
             due.add(GENERATIONS_FILE)
         return [path for path in paths if is_torn(path) or (path.name in due and not size_of(path))]
 
+    def moves_of_champions(self) -> list[int]:
+        """How many moves each chose. Its time in force may run on into later episodes."""
+        starts = [0, *accumulate(episode.ticks for episode in self.episodes)]
+        firsts = [starts[min(each.episode, len(self.episodes))] + each.tick for each in self.champions]
+        return [max(end - first, 0) for first, end in pairwise([*firsts, starts[-1]])]
+
+    def moves_by_formula(self) -> Counter[str]:
+        moves: Counter[str] = Counter()
+        for champion, count in zip(self.champions, self.moves_of_champions(), strict=True):
+            moves[champion.formula] += count
+        return moves
+
     def game(self, episode: int = 0) -> Game:
         return _stored_game(self.folder, episode)
 
     def states(self, episode: int = 0) -> list[State]:
         """The level as loaded, then the state after each action."""
-        return _replay(self.game(episode), self.info.seed, self.episodes[episode].actions)
+        return _replay(self.game(episode), self.episodes[episode].seed, self.episodes[episode].actions)
 
     def tree(self, formula: str) -> Tree:
         """One of the run's formulas as a tree."""
@@ -96,6 +116,7 @@ def load_run(folder: Location) -> Run:
         read_records(path / GENERATIONS_FILE, GenerationRecord),
         read_records(path / CHAMPIONS_FILE, ChampionRecord),
         read_record(path / POPULATION_FILE, PopulationRecord) if (path / POPULATION_FILE).exists() else None,
+        read_record(path / LASTING_FILE, LastingRecord) if (path / LASTING_FILE).exists() else None,
     )
 
 
@@ -132,12 +153,12 @@ def _replay(game: Game, seed: int, letters: str) -> list[State]:
 def _recovered_episode(folder: Path, info: RunRecord, number: int) -> Episode:
     """An episode whose result was never stored, because the process was killed or the disk was full."""
     letters = "".join(letter for letter in read_stored(folder / actions_file(number)) if letter in LETTERS)
-    last = _replay(_stored_game(folder, number), info.seed, letters)[-1]
+    last = _replay(_stored_game(folder, number), info.seed_of(number), letters)[-1]
     return Episode(
         game=info.game,
         level=info.levels[number],
         agent=info.agent,
-        seed=info.seed,
+        seed=info.seed_of(number),
         outcome=last.outcome or "interrupted",
         score=last.reported_score,
         ticks=len(letters),

@@ -14,28 +14,20 @@ from hyperheur.agents.budget import Budget
 from hyperheur.agents.catalogue import AgentSpec, resolve_agent
 from hyperheur.engine.game import Game
 from hyperheur.errors import HyperheurError
-from hyperheur.evolution.lasting import LastingSearch
+from hyperheur.evolution.lasting import Effort, LastingSearch
 from hyperheur.evolution.learner import Generation
 from hyperheur.evolution.lessons import Demonstration, Lessons
-from hyperheur.model.observation import Meter, Observation
+from hyperheur.runs.demonstrations import RecordedEpisode
 from hyperheur.runs.recorder import describe_generation
 from hyperheur.runs.records import GenerationRecord, Record
 from hyperheur.runs.referee import Referee
 from hyperheur.trees.tree import Tree
-from hyperheur.vgdl.actions import Action
 
 # It names no sprites, so it leads the deep search in any game.
 _TEACHER = {"formula": "10 * score + 10 * health - effort_to_collect - path_to_unvisited - danger", "generations": 0}
 _TEACHING_SHARE, _USUAL_CALLS = 0.15, 10_000_000
 _TICKS_PLANNED_FOR = 1000
 _MOST_LEVELS, _WINS_WANTED, _MOST_ATTEMPTS = 30, 2, 4
-
-
-@dataclass(frozen=True)
-class RecordedEpisode:
-    game: Game
-    seed: int
-    actions: str
 
 
 @dataclass(frozen=True)
@@ -79,7 +71,8 @@ def run_gp(
     levels, spent = _demonstrations(training, seed, int(_TEACHING_SHARE * (calls or _USUAL_CALLS)))
     lessons = Lessons(levels, spec.gp.survey, spec.gp.examples, derived_seed(seed, "lessons"))
     spent += lessons.calls
-    search = LastingSearch(spec.gp, spec.primitives, lessons, seed, seeds, (calls or math.inf) - spent)
+    seeds = [*seeds, *spec.gp.given_trees(spec.primitives)]
+    search = LastingSearch(spec.gp, spec.primitives, lessons, seed, seeds, Effort((calls or math.inf) - spent))
     curve: list[CurvePoint] = []
     last, best = None, (-math.inf, 0)
     for step in islice(search.generations(), generations):
@@ -100,16 +93,17 @@ def run_gp(
 
 
 def _demonstrations(training: Training, seed: int, calls: int) -> tuple[list[list[Demonstration]], int]:
-    """Those of each level, and the calls that they took. Stored episodes take the teacher's place."""
-    if training.episodes:
-        return [[_demonstration(episode)] for episode in training.episodes[:_MOST_LEVELS]], 0
+    """Those of each level, and the calls that they took. The teacher plays the levels that have no stored episode."""
+    recorded: dict[object, list[Demonstration]] = {}
+    for episode in training.episodes:
+        recorded.setdefault(episode.game.sources, []).append(episode.demonstration())
     count = len(training.levels)
     places = random.Random(derived_seed(seed, "levels")).sample(range(count), min(count, _MOST_LEVELS))
-    levels, spent = [], 0
-    for done, place in enumerate(sorted(places)):
-        shown, cost = _teach(
-            training.levels[place], derived_seed(seed, f"teach {place}"), (calls - spent) // (len(places) - done)
-        )
+    untaught = [place for place in sorted(places) if training.levels[place].sources not in recorded]
+    levels, spent = [shown[-_MOST_ATTEMPTS:] for shown in recorded.values()][:_MOST_LEVELS], 0
+    for done, place in enumerate(untaught):
+        share = (calls - spent) // (len(untaught) - done)
+        shown, cost = _teach(training.levels[place], derived_seed(seed, f"teach {place}"), share)
         levels.append(shown)
         spent += cost
     return levels, spent
@@ -128,18 +122,8 @@ def _teach(game: Game, seed: int, calls: int) -> tuple[list[Demonstration], int]
                 for _ in moves:
                     if spent + referee.meter.calls + budget.amount > calls:
                         break
-        spent += referee.meter.calls
-        shown.append(_demonstration(RecordedEpisode(game, game_seed, referee.letters)))
+        spent += referee.meter.calls + len(referee.actions)
+        shown.append(RecordedEpisode(game, game_seed, referee.letters, referee.outcome == "win").demonstration())
         if sum(each.has_won for each in shown) == _WINS_WANTED or spent > calls / 2:
             break
     return shown, spent
-
-
-def _demonstration(episode: RecordedEpisode) -> Demonstration:
-    state, generator = episode.game.start(episode.seed), random.Random(derived_seed(episode.seed, "observations"))
-    actions, observations = bytes(map(Action.from_letter, episode.actions or Action.NIL.letter)), []
-    for action in actions:
-        if state.actions:
-            observations.append(Observation(state, generator, Meter()))
-        state.advance(action)
-    return Demonstration(observations, actions, state.outcome == "win")

@@ -33,7 +33,7 @@ class _Origin:
     path: Path
     sets: list[str] = field(default_factory=list)
     has_levels: bool = True  # A run's copy of a game has none beside it.
-    episodes: list[tuple[Stage, int, str]] = field(default_factory=list)
+    episodes: list[tuple[Stage, int, str, bool]] = field(default_factory=list)
 
     def stages(self, levels: Levels = ()) -> list[Stage]:
         if not self.has_levels and any(isinstance(level_label(level), int) for level in levels):
@@ -50,7 +50,7 @@ def plan_split(
         if levels and origin.episodes:
             raise HyperheurError("a run brings its own levels; --level goes with a game")
         tests = origin.stages(test_levels) if test_levels and not test_games else []
-        stages = list({stage.level: stage for stage, _, _ in origin.episodes}.values()) or origin.stages(levels)
+        stages = list({stage.level: stage for stage, *_ in origin.episodes}.values()) or origin.stages(levels)
         if not (levels or origin.episodes or test_games):
             kept = max(len(stages) - math.ceil(len(stages) / 3), 1)
             stages = (_other_levels(stages, tests) or stages) if tests else stages[:kept]
@@ -100,7 +100,7 @@ def _origins(sources: Sequence[str], games: Location | None) -> list[_Origin]:
         for number, episode in enumerate(run.episodes):
             stage = Stage(name, episode.level, (rules, read_source(run.folder / level_file(number))))
             warn_of_mistakes([stage.load()])
-            origin.episodes.append((stage, episode.seed, episode.actions))
+            origin.episodes.append((stage, episode.seed, episode.actions, episode.outcome == "win"))
     return list(origins.values())
 
 

@@ -17,6 +17,7 @@ from hyperheur.trees.set_files import load_primitive_set
 MAX_VARIANTS, USUAL_GENERATIONS = 100, 20
 _OPTIONS = ("agent", "primitives", "generations", "calls", "budget")
 _NOT_OFFLINE = ("allowance", "carry", "label", "name")
+_NOT_ON_WHOLE_LEVELS = ("coast", "endgame")
 
 
 def plan_variants(
@@ -28,11 +29,14 @@ def plan_variants(
     is_general: bool,
 ) -> list[PlannedAgent]:
     """`options` are the agent, a list of primitive sets, and the limits. A control changes the first variant."""
+    is_by_rollouts = options["agent"] == "gp-paper" or any(key.endswith("whole_levels") for key in (*settings, *vary))
     for key in (*settings, *vary, *(key for control in controls for key in control)):
         if key.removeprefix("gp.") in _NOT_OFFLINE:
             raise HyperheurError(f"{key} is not a setting of evolve: it has no meaning for a GP run away from play")
         if key in settings and key.removeprefix("gp.") in _OPTIONS:
             raise HyperheurError(f"{key} is not a setting of evolve: use --{key.removeprefix('gp.')}")
+        if key in vary and key.removeprefix("gp.") in _NOT_ON_WHOLE_LEVELS and not is_by_rollouts:
+            raise HyperheurError(f"{key} has no effect on whole levels; to vary it, add --set whole_levels=false")
         if key in vary and (key in settings or (key == "primitives" and options[key])):
             raise HyperheurError(f"{key} is both set and varied; leave out one")
     lists = {"primitives": options["primitives"]} if options["primitives"] else {}

@@ -69,7 +69,7 @@ def as_run(results: Results, result: Result, games: Location | None = None) -> R
     generations = [point.race for point in trained.curve] if trained else []
     stored = folder / POPULATION_FILE
     population = read_record(stored, PopulationRecord) if trained and stored.exists() else None
-    run = ResultRun(results.folder, info, episodes, generations, [], population, game)
+    run = ResultRun(results.folder, info, episodes, generations, [], population, None, game)
     if formula := result.champion:
         size = len(run.tree(formula))
         run.champions.append(

@@ -8,12 +8,13 @@ from typing import Any
 
 from hyperheur.agents.catalogue import AgentSpec
 from hyperheur.engine.game import Game
+from hyperheur.runs.demonstrations import RecordedEpisode
 from hyperheur.runs.fingerprints import digest
 from hyperheur.runs.recorder import describe_population, describe_types
 from hyperheur.runs.records import FORMAT, PopulationRecord, Record
 from hyperheur.runs.run import POPULATION_FILE
 from hyperheur.runs.storage import reporting_faults, write_record, write_whole
-from hyperheur.studies.gp_run import CurvePoint, GPResult, RecordedEpisode, Training, run_gp
+from hyperheur.studies.gp_run import CurvePoint, GPResult, Training, run_gp
 from hyperheur.studies.plan_games import Stage
 from hyperheur.studies.records import Experiment, Limit
 from hyperheur.trees.text import format_tree
@@ -44,11 +45,11 @@ class TrainingSet:
     """What one champion evolves on, as text."""
 
     stages: tuple[Stage, ...]
-    episodes: tuple[tuple[Stage, int, str], ...] = ()  # of stored runs, each with its seed and actions
+    episodes: tuple[tuple[Stage, int, str, bool], ...] = ()  # of stored runs: the seed, the actions, and whether it won
 
     @property
     def fingerprint(self) -> str:
-        played = [(stage.fingerprint, seed, actions) for stage, seed, actions in self.episodes]
+        played = [(stage.fingerprint, seed, actions) for stage, seed, actions, _ in self.episodes]
         return digest(repr(([(stage.game, stage.fingerprint) for stage in self.stages], played)))
 
 
@@ -70,7 +71,7 @@ def train(
     if limit.generations == 0:
         found = GPResult(seeds[0], None, [], 0)
     else:
-        episodes = [RecordedEpisode(stage.load(), played, actions) for stage, played, actions in on.episodes]
+        episodes = [RecordedEpisode(stage.load(), played, actions, won) for stage, played, actions, won in on.episodes]
         training = Training(_LazyGames(on.stages), episodes)
         found = run_gp(
             spec, training, seed, generations=limit.generations, calls=limit.calls, seeds=seeds, on_generation=notify

@@ -20,7 +20,9 @@ _LINE_INTERVAL = 50  # ticks
 
 
 def _heading(info: RunRecord, episode: int) -> str:
-    return plain(f"{info.game}, level {info.levels[episode]}: {info.agent} at {info.budget}, seed {info.seed}")
+    return plain(
+        f"{info.game}, level {info.levels[episode]}: {info.agent} at {info.budget}, seed {info.seed_of(episode)}"
+    )
 
 
 def _status(state: State, generation: GenerationRecord | None) -> str:
