@@ -100,8 +100,7 @@ class Judge:
             pass
         return rollout
 
-    def fitness(self, tree: Tree, case: Case) -> float:
-        rollout = self.play_out(tree, case)
+    def fitness(self, rollout: Rollout) -> float:
         with seeded(0):  # A user's fitness function may draw.
             return self.objectives(rollout)[0]
 

@@ -17,13 +17,11 @@ from hyperheur.evolution.settings import GPSettings
 from hyperheur.search.rollout import QUICK, THOROUGH, Manner
 from hyperheur.trees.primitive_set import PrimitiveSet
 from hyperheur.trees.simplify import simplify
-from hyperheur.trees.tree import Tree
+from hyperheur.trees.tree import Tree, is_constant
 
-_MOST_FIXED_CASES, _PRUNING_CASES = 30, 24
+_MOST_FIXED_CASES = 30
 _PRUNINGS_PLANNED_FOR = 5
 _FINALISTS, _LATEST = 8, 4
-_MOST_ROUNDS_OF_A_HEAT = 24
-_NEGLIGIBLE = 0.002  # of the fitness, which pruning a term may cost
 _FIXED_SHARE = 0.08  # of the calls so far, which may have gone on the fixed cases
 
 
@@ -36,7 +34,9 @@ class Effort:
     breeding: float = 0.83
     racing: float = 0.95
     fixed_cases: int = 6  # at least
+    final_cases: int = 24  # at most, in each heat of that race and in pruning
     final_manner: Manner = THOROUGH
+    negligible: float = 0.002  # of the fitness, which pruning a term may cost
 
 
 @dataclass(frozen=True)
@@ -72,6 +72,7 @@ class LastingSearch:
         self._fixed = list(itertools.islice(self._cases.fixed(), count))
         self._measured: dict[object, tuple[float, Tree]] = {}
         self._latest: list[Tree] = list(seeds)
+        self.has_winner = False  # Some tree has won every fixed case, with no death taken back.
 
     @property
     def calls(self) -> int:
@@ -90,7 +91,9 @@ class LastingSearch:
     def measure(self, tree: Tree) -> float:
         """Its mean fitness on the fixed cases. The best trees that were measured are finalists."""
         if tree.key not in self._measured:
-            self._measured[tree.key] = fmean(self.judge.fitness(tree, case) for case in self._fixed), Tree(tree)
+            rollouts = [self.judge.play_out(tree, case) for case in self._fixed]
+            self._measured[tree.key] = fmean(map(self.judge.fitness, rollouts)), Tree(tree)
+            self.has_winner |= all(each.outcome == "win" and not each.mishaps for each in rollouts)
         return self._measured[tree.key][0]
 
     def generations(self) -> Iterator[Step]:
@@ -111,8 +114,10 @@ class LastingSearch:
         """The winner of a race among the best and the latest trees, pruned to the terms that matter."""
         best = [tree for _, tree in sorted(self._measured.values(), key=lambda pair: (-pair[0], len(pair[1])))]
         latest = list({tree.key: tree for tree in self._latest}.values())[:_LATEST]
+        finalists = list({tree.key: Tree(tree) for tree in best[:_FINALISTS] + latest}.values())
         self.allow(self._effort.racing)
-        winner = self._race(list({tree.key: Tree(tree) for tree in best[:_FINALISTS] + latest}.values()))
+        # A constant can outlive trees that try something, but it says nothing.
+        winner = self._race([tree for tree in finalists if not is_constant(tree[0])] or finalists)
         self.allow(1)
         return simplify(self._pruned(simplify(winner)))
 
@@ -123,17 +128,23 @@ class LastingSearch:
         """Successive halving: each heat has an equal share of the calls, and only whole rounds count."""
         judge, totals = self.judge, {tree.key: 0.0 for tree in trees}
         cases = self._cases.varied(self._effort.final_manner)
-        rounds = _MOST_ROUNDS_OF_A_HEAT if math.isfinite(judge.limit) else len(self._fixed) // 2
+        rounds = self._effort.final_cases if math.isfinite(judge.limit) else len(self._fixed) // 2
         with suppress(OutOfWork):
             for heats_left in range(math.ceil(math.log2(len(trees))), 0, -1):
                 heat_end = judge.calls + (judge.limit - judge.calls) / heats_left
                 for case in itertools.islice(cases, rounds):
-                    for tree, result in [(tree, judge.fitness(tree, case)) for tree in trees]:
+                    for tree, result in zip(trees, list(self._results(trees, case)), strict=True):
                         totals[tree.key] += result
                     if judge.calls >= heat_end:
                         break
                 trees = sorted(trees, key=lambda tree: -totals[tree.key])[: math.ceil(len(trees) / 2)]
         return max(trees, key=lambda tree: totals[tree.key])
+
+    def _results(self, trees: Sequence[Tree], case: Case) -> Iterator[float]:
+        for tree in trees:
+            rollout = self.judge.play_out(tree, case)
+            case = case.after(rollout)
+            yield self.judge.fitness(rollout)
 
     def _pruned(self, tree: Tree) -> Tree:
         """Each operator in turn gives way to an operand, if that costs next to nothing."""
@@ -142,13 +153,14 @@ class LastingSearch:
         results: list[tuple[Case, float]] = []
         tried: set[object] = set()
         with suppress(OutOfWork):
-            for case in itertools.islice(self._cases.varied(QUICK), levels + _PRUNING_CASES):
+            for case in itertools.islice(self._cases.varied(QUICK), levels + self._effort.final_cases):
                 if judge.calls >= enough and len(results) >= levels:
                     break
-                results.append((case, judge.fitness(tree, case)))
-            allowed = _NEGLIGIBLE * sum(abs(result) for _, result in results)
+                rollout = judge.play_out(tree, case)
+                results.append((case.after(rollout), judge.fitness(rollout)))
+            allowed = self._effort.negligible * sum(abs(result) for _, result in results)
             while smaller := min((each for each in tree.prunings() if each.key not in tried), key=len, default=None):
                 tried.add(smaller.key)
-                losses = itertools.accumulate(result - judge.fitness(smaller, case) for case, result in results)
-                tree = smaller if all(loss <= allowed for loss in losses) else tree
+                losses = (result - judge.fitness(judge.play_out(smaller, case)) for case, result in results)
+                tree = smaller if all(loss <= allowed for loss in itertools.accumulate(losses)) else tree
         return tree

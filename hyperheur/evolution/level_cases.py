@@ -39,7 +39,7 @@ class LevelCases:
         if not (leader and is_early and self._settings.whole_levels):
             return self._case(level, manner, is_early)
         cases = [self._case(level, manner, True) for _ in range(_HARDEST_OF)]
-        return min(cases, key=lambda case: self._judge.fitness(leader, case))
+        return min(cases, key=lambda case: self._judge.fitness(self._judge.play_out(leader, case)))
 
     def varied(self, manner: Manner) -> Iterator[Case]:
         """Each level's start once, and then cases as a race's last rounds have them."""

@@ -22,10 +22,10 @@ from hyperheur.trees.text import format_tree, parse_tree
 from hyperheur.trees.tree import Tree
 
 _SECONDS, _REPLAY_SECONDS = 1.8, 0.3
-_CALLS = 2_000_000
+_CALLS = 4_000_000
 _CURVE_SHARE, _TRIAL_SHARE = 0.25, 0.1
 _MOST_LEVELS, _TRIALS_OF_A_LEVEL = 5, 3
-_CURVE_POINTS, _LONGEST_SERVING, _POPULATION = 8, 5, 12
+_LONGEST_SERVING, _POPULATION = 5, 12
 # The tree is to win these very levels, and there is no time to make it general.
 _SETTINGS = {"population": _POPULATION, "whole_levels": True, "handicap": 0, "wandering": 0, "examples": 0, "states": 2}
 
@@ -51,7 +51,9 @@ def choose_lasting(run: Run, games: Sequence[Game], settings: GPSettings, primit
     seeds = [*serving, tree_of(run.champions[-1].formula)]
     seeds += _joined(serving, settings) if may_breed else []
     seconds = (began + _SECONDS - time.perf_counter()) / (1 + _TRIAL_SHARE)
-    effort = Effort(_CALLS, seconds, breeding=0.7, racing=0.85, fixed_cases=2, final_manner=QUICK)
+    effort = Effort(
+        _CALLS, seconds, breeding=0.7, racing=0.85, fixed_cases=3, final_cases=4, final_manner=QUICK, negligible=0.01
+    )
     search = LastingSearch(settings, primitives, lessons, seed, seeds, effort)
     curve = {}
     search.allow(_CURVE_SHARE)
@@ -59,8 +61,7 @@ def choose_lasting(run: Run, games: Sequence[Game], settings: GPSettings, primit
         for number in _spread(len(run.champions)):
             curve[number] = search.measure(tree_of(run.champions[number].formula))
     if may_breed:
-        for _ in search.generations():
-            pass
+        any(search.has_winner for _ in search.generations())
     tree, trials, measured = search.champion(), [], None
     search.allow(1 + _TRIAL_SHARE)
     with suppress(OutOfWork):
