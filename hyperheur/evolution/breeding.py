@@ -14,7 +14,7 @@ from hyperheur.evolution.individual import Individual
 from hyperheur.evolution.ranking import Ranking
 from hyperheur.evolution.selection import selection_named
 from hyperheur.evolution.settings import GPSettings
-from hyperheur.trees.branches import Branch, summed
+from hyperheur.trees.branches import Branch, distinct_terms, summed
 from hyperheur.trees.gp_types import NUMBER, WEIGHT
 from hyperheur.trees.primitive_set import PrimitiveSet, weight_node
 from hyperheur.trees.tree import Tree, is_constant, member_node
@@ -47,9 +47,7 @@ def _become_sum(tree: Individual, terms: Sequence[Branch]) -> None:
 
 
 def _drop_repeated_terms(tree: Individual) -> None:
-    """The last term of each measure stays."""
-    terms = {(term.children[1] if term.name == "weighted" else term).tree.key: term for term in _terms(tree)}
-    _become_sum(tree, list(terms.values()))
+    _become_sum(tree, distinct_terms(_terms(tree)))
 
 
 class Breeder:

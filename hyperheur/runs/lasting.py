@@ -1,6 +1,5 @@
 """Choosing the tree that a run hands back, once its games are over."""
 
-import itertools
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -16,18 +15,19 @@ from hyperheur.runs.demonstrations import RecordedEpisode
 from hyperheur.runs.records import FORMAT, FixedPoint, LastingRecord, TrialRecord
 from hyperheur.runs.run import Run
 from hyperheur.search.rollout import QUICK, THOROUGH
-from hyperheur.trees.branches import Branch, summed
+from hyperheur.search.rollout_result import Rollout
+from hyperheur.trees.branches import Branch, distinct_terms, summed
 from hyperheur.trees.primitive_set import PrimitiveSet
 from hyperheur.trees.text import format_tree, parse_tree
 from hyperheur.trees.tree import Tree
 
 _SECONDS, _REPLAY_SECONDS = 1.8, 0.3
-_CALLS = 4_000_000
-_CURVE_SHARE, _TRIAL_SHARE = 0.25, 0.1
-_MOST_LEVELS, _TRIALS_OF_A_LEVEL = 5, 3
-_LONGEST_SERVING, _POPULATION = 5, 12
+_EFFORT = Effort(4e6, breeding=0.7, racing=0.85, fixed_cases=3, final_cases=4, final_manner=QUICK, negligible=0.01)
+_CURVE_SHARE, _TRIAL_SHARE = 0.25, 0.1  # of that effort; the trials' share comes on top
+_MOST_LEVELS, _TRIALS_OF_A_LEVEL, _LONGEST_SERVING = 5, 3, 5
+_TRIAL = replace(THOROUGH, stride=QUICK.stride)
 # The tree is to win these very levels, and there is no time to make it general.
-_SETTINGS = {"population": _POPULATION, "whole_levels": True, "handicap": 0, "wandering": 0, "examples": 0, "states": 2}
+_SETTINGS = {"population": 12, "whole_levels": True, "handicap": 0, "wandering": 0, "examples": 0, "states": 2}
 
 
 def choose_lasting(run: Run, games: Sequence[Game], settings: GPSettings, primitives: PrimitiveSet) -> LastingRecord:
@@ -37,52 +37,44 @@ def choose_lasting(run: Run, games: Sequence[Game], settings: GPSettings, primit
     """
     began, seed = time.perf_counter(), derived_seed(run.info.seed, "lasting")
     may_breed = settings.whole_levels and settings.generations is None
-    fitness = "outcome" if settings.fitness == "value_gain" else settings.fitness  # A value says nothing of a win.
+    # A tree's own value says nothing of whether it wins.
+    fitness = "outcome" if settings.fitness == "value_gain" else settings.fitness
     settings = settings.model_copy(update={**_SETTINGS, "fitness": fitness})
-    episodes = _shown_episodes(run)
-    recorded = [RecordedEpisode(games[n], (e := run.episodes[n]).seed, e.actions, e.outcome == "win") for n in episodes]
-    shown = [[each.demonstration(began + _REPLAY_SECONDS)] for each in recorded]
-    lessons = Lessons(shown, settings.survey, settings.examples, seed)
+    shown = {number: run.episodes[number] for number in _shown_episodes(run)}
+    recorded = [RecordedEpisode(games[n], each.seed, each.actions, each.outcome == "win") for n, each in shown.items()]
+    lessons = Lessons([[each.demonstration(began + _REPLAY_SECONDS)] for each in recorded], settings.survey, 0, seed)
 
     def tree_of(formula: str) -> Tree:
         return parse_tree(formula, primitives.catalogue, run.type_names)
 
     serving = [tree_of(formula) for formula, _ in run.moves_by_formula().most_common(_LONGEST_SERVING)]
-    seeds = [*serving, tree_of(run.champions[-1].formula)]
-    seeds += _joined(serving, settings) if may_breed else []
-    seconds = (began + _SECONDS - time.perf_counter()) / (1 + _TRIAL_SHARE)
-    effort = Effort(
-        _CALLS, seconds, breeding=0.7, racing=0.85, fixed_cases=3, final_cases=4, final_manner=QUICK, negligible=0.01
-    )
+    seeds = [*serving, tree_of(run.champions[-1].formula), *(_joined(serving, settings) if may_breed else [])]
+    effort = replace(_EFFORT, seconds=(began + _SECONDS - time.perf_counter()) / (1 + _TRIAL_SHARE))
     search = LastingSearch(settings, primitives, lessons, seed, seeds, effort)
     curve = {}
     search.allow(_CURVE_SHARE)
     with suppress(OutOfWork):
-        for number in _spread(len(run.champions)):
-            curve[number] = search.measure(tree_of(run.champions[number].formula))
-    if may_breed:
-        any(search.has_winner for _ in search.generations())
+        for place in _spread(len(run.champions)):
+            curve[place] = search.measure(tree_of(run.champions[place].formula))
+    for _ in search.generations() if may_breed else ():
+        if search.has_winner:
+            break
     tree, trials, measured = search.champion(), [], None
     search.allow(1 + _TRIAL_SHARE)
     with suppress(OutOfWork):
-        for repeat, (number, start) in itertools.product(
-            range(_TRIALS_OF_A_LEVEL), zip(episodes, lessons.starts, strict=True)
-        ):
-            case = Case(start, derived_seed(seed, f"trial {repeat}") >> 8, replace(THOROUGH, stride=QUICK.stride))
-            rollout = search.judge.play_out(tree, case)
-            level = run.info.levels[number]
-            trials.append(
-                TrialRecord(
-                    level=level,
-                    outcome="win" if rollout.outcome == "win" else "loss",
-                    score=rollout.score,
-                    ticks=rollout.steps,
-                )
-            )
+        for repeat in range(_TRIALS_OF_A_LEVEL):
+            for episode, start in zip(shown.values(), lessons.starts, strict=True):
+                case = Case(start, derived_seed(seed, f"trial {repeat}") >> 8, _TRIAL)
+                trials.append(_describe_trial(episode.level, search.judge.play_out(tree, case)))
             measured = search.measure(tree)
-    points = [FixedPoint(champion=number + 1, fitness=curve[number]) for number in sorted(curve)]
+    points = [FixedPoint(champion=place + 1, fitness=curve[place]) for place in sorted(curve)]
     formula = format_tree(tree, run.type_names)
     return LastingRecord(format=FORMAT, formula=formula, size=len(tree), fitness=measured, trials=trials, curve=points)
+
+
+def _describe_trial(level: int | str, rollout: Rollout) -> TrialRecord:
+    has_won = rollout.outcome == "win"
+    return TrialRecord(level=level, outcome="win" if has_won else "loss", score=rollout.score, ticks=rollout.steps)
 
 
 def _shown_episodes(run: Run) -> list[int]:
@@ -95,13 +87,9 @@ def _joined(trees: Sequence[Tree], settings: GPSettings) -> list[Tree]:
     """Each champion knew one leg of a level, so a sum of them may know it all."""
     sums = []
     for count in range(2, len(trees) + 1):
-        terms = {_measure_key(term): term for tree in reversed(trees[:count]) for term in Branch.of(tree).terms()}
-        sums.append(summed(list(terms.values())).tree)
+        terms = [term for tree in reversed(trees[:count]) for term in Branch.of(tree).terms()]
+        sums.append(summed(distinct_terms(terms)).tree)
     return [tree for tree in sums if len(tree) <= settings.max_size and tree.height <= settings.max_height]
-
-
-def _measure_key(term: Branch) -> object:
-    return (term.children[1] if term.name == "weighted" else term).tree.key
 
 
 def _spread(count: int) -> Iterator[int]:

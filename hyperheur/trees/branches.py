@@ -41,3 +41,8 @@ def summed(terms: Sequence[Branch]) -> Branch:
     half = len(terms) // 2
     add = member_node(cast(Member, built_in_declarations()["add"]))
     return Branch(add, (summed(terms[:half]), summed(terms[half:]))) if half else terms[0]
+
+
+def distinct_terms(terms: Sequence[Branch]) -> list[Branch]:
+    """The last term of each measure."""
+    return list({(term.children[1] if term.name == "weighted" else term).tree.key: term for term in terms}.values())
