@@ -13,10 +13,10 @@ from hyperheur.engine.game import Game
 from hyperheur.errors import HyperheurError
 from hyperheur.files import read_text
 from hyperheur.runs.recorder import describe_types
-from hyperheur.runs.records import ChampionRecord, GenerationRecord, PopulationRecord, TypeRecord
+from hyperheur.runs.records import GenerationRecord, PopulationRecord, TrialRecord, TypeRecord
 from hyperheur.runs.replays import checked_episode
 from hyperheur.runs.reuse import rebind
-from hyperheur.runs.run import RUN_FILE, Run, load_run
+from hyperheur.runs.run import LASTING_FILE, RUN_FILE, Run, load_run
 from hyperheur.runs.storage import read_record
 from hyperheur.trees.registry import Member, built_in_members
 from hyperheur.trees.set_files import load_primitive_set
@@ -25,17 +25,19 @@ from hyperheur.trees.tree import Tree, is_constant
 from hyperheur.vgdl.library import Location
 
 NO_CATEGORY = ""  # of a sprite name that was typed without a game
+LASTING = ("lasting", 1)  # the place of the tree that a run hands back
 
 
 @dataclass(frozen=True)
 class InspectedTree:
     """A tree, and what is known of it."""
 
-    place: tuple[str, int]  # which champion, or which rank
+    place: tuple[str, int]  # which champion, which rank, or LASTING
     tree: Tree
     fitness: float | None = None
     generation: int | None = None
     rounds: int = 0
+    trials: tuple[TrialRecord, ...] = ()  # of the lasting tree
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class ChampionPeriod:
     episode: int
     tick: int
     moves: int
+    fixed_fitness: float | None  # if it was measured on the run's fixed cases
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,7 @@ class Inspection:
     history: list[ChampionPeriod] = field(default_factory=list)
     run: Run | None = None
     game: Game | None = None  # that was named for a file
+    lasting: InspectedTree | None = None  # whose fitness is on the fixed cases
 
     @cached_property
     def type_names(self) -> list[str]:
@@ -79,7 +83,10 @@ class Inspection:
         return format_tree(tree, self.type_names)
 
     def pick(self, champion: int | None = None, rank: int | None = None, episode: int | None = None) -> InspectedTree:
-        """By default the tree that `play --heuristic` takes: a run's last champion, or a file's first tree."""
+        """By default the tree that `play --heuristic` takes: a run's lasting tree, else its last champion.
+
+        Of a file, it is the first tree.
+        """
         if episode is not None and not self.run:
             raise HyperheurError(f"{self.source}: --episode is for a run folder")
         champions = [period.champion for period in self.history]
@@ -87,12 +94,12 @@ class Inspection:
             return self._numbered(champions, champion, "champion")
         if rank is not None:
             return self._numbered(self.population, rank, "rank")
-        if not champions and not self.population:
+        if not champions and not self.population and not self.lasting:
             advice = ". `hyperheur replay` shows its game." if self.run else ""
             raise HyperheurError(f"{self.source}: it holds no tree{advice}")
         if self.run and episode is not None:
             return self.in_force(episode, self.run.episodes[checked_episode(self.run, episode)].ticks)
-        return champions[-1] if champions else self.population[0]
+        return self.lasting or (champions[-1] if champions else self.population[0])
 
     def _numbered(self, trees: list[InspectedTree], number: int, what: str) -> InspectedTree:
         if not 1 <= number <= len(trees):
@@ -104,6 +111,14 @@ class Inspection:
         """The tree that chose the action at a tick."""
         begun = bisect_right(self.history, (episode, tick), key=lambda period: (period.episode, period.tick))
         return self.history[max(begun - 1, 0)].champion if self.history else self.pick()
+
+    def longest_serving(self) -> tuple[InspectedTree, int] | None:
+        """The tree that chose the most moves, as the first champion that it was, and its moves in all its periods."""
+        if not self.run or not self.history:
+            return None
+        ((formula, moves),) = self.run.moves_by_formula().most_common(1)
+        first = [record.formula for record in self.run.champions].index(formula)
+        return self.history[first].champion, moves
 
     def obstacle(self, *trees: Tree) -> str:
         """Why the trees' values cannot be worked out, if they cannot."""
@@ -198,16 +213,15 @@ def _population_of(
 
 def _of_run(run: Run, members: Mapping[str, Member]) -> Inspection:
     catalogue, where = {**run.catalogue, **members}, str(run.folder)
-    lengths = [episode.ticks for episode in run.episodes]
-
-    def moves_before(champion: ChampionRecord) -> int:
-        return sum(lengths[: champion.episode]) + champion.tick
-
-    ends = [*map(moves_before, run.champions[1:]), sum(lengths)]
+    fixed = {point.champion: point.fitness for point in run.lasting.curve} if run.lasting else {}
     history = []
-    for number, (record, end) in enumerate(zip(run.champions, ends, strict=False), 1):
+    for number, (record, moves) in enumerate(zip(run.champions, run.moves_of_champions(), strict=True), 1):
         tree = parse_tree(record.formula, catalogue, run.type_names, where)
         champion = InspectedTree(("champion", number), tree, record.fitness, record.generation)
-        history.append(ChampionPeriod(champion, record.episode, record.tick, max(end - moves_before(record), 0)))
+        history.append(ChampionPeriod(champion, record.episode, record.tick, moves, fixed.get(number)))
     population = _population_of(run.population, catalogue, where) if run.population else []
-    return Inspection(run.folder, run.info.game, run.info.types, catalogue, population, history, run)
+    lasting = None
+    if run.lasting:
+        tree = parse_tree(run.lasting.formula, catalogue, run.type_names, str(run.folder / LASTING_FILE))
+        lasting = InspectedTree(LASTING, tree, run.lasting.fitness, trials=tuple(run.lasting.trials))
+    return Inspection(run.folder, run.info.game, run.info.types, catalogue, population, history, run, lasting=lasting)

@@ -15,13 +15,13 @@ _PAGE_FILE = "inspect.html"
 @click.argument("source", metavar="RUN|FILE|DIR", required=False)
 @click.option("--tick", type=int, metavar="N", help="Explain the decision at this tick, by the tree then in force.")
 @viewing_options.episode
-@click.option("--champion", type=int, metavar="N", help="Take this champion of the run. [default: the last]")
+@click.option("--champion", type=int, metavar="N", help="Take this champion, in place of the lasting tree.")
 @click.option("--rank", type=int, metavar="N", help="Take this tree of the population; 1 is the best.")
 @click.option("--simplified", is_flag=True, help="Show and export the tree simplified.")
 @click.option("--every-node", is_flag=True, help="Draw each constant and each addition as a node of its own.")
 @click.option("--all", "every_row", is_flag=True, help="Print every row of the tables, and whole formulas.")
 @click.option("--export", metavar="FILE", multiple=True, help="The tree as .txt .json .dot .tex .svg .png or .pdf.")
-@click.option("--curves", metavar="FILE", help="Fitness and size by generation, as .svg .png or .pdf.")
+@click.option("--curves", metavar="FILE", help="The learning curves, as .svg .png or .pdf.")
 @click.option("--heat-map", metavar="FILE", help="The tree's value over the level at --tick, as .svg .png or .pdf.")
 @click.option(
     "--html", metavar="[FILE]", is_flag=False, flag_value="", help=f"One page with it all. [default: RUN/{_PAGE_FILE}]"
@@ -56,8 +56,9 @@ def command(
 ) -> None:
     """Show what evolved, and why it moves as it does.
 
-    A folder of runs stands for the newest. FILE is a typed formula, a JSON export or a population.json. The folder
-    of experiment or evolve stands for one of its results.
+    Of a run it shows the lasting tree, and how that did from the level's start. A folder of runs stands for the
+    newest. FILE is a typed formula, a JSON export or a population.json. The folder of experiment or evolve stands
+    for one of its results.
 
     \b
     Example:
@@ -117,7 +118,12 @@ def command(
 
         has_board = inspection.game or (inspection.run and inspection.run.episodes)
         files[page_path] = page(
-            inspection, inspected if is_picked else None, review() if has_board else None, tick, every_node
+            inspection,
+            inspected if is_picked else None,
+            review() if has_board else None,
+            tick,
+            every_node,
+            opens_in_force=tick is not None or episode is not None,
         )
 
     if as_json or not files:
@@ -131,7 +137,8 @@ def command(
         else:
             report.print(every_row, every_node)
     valued = [inspected] if tick is not None or page_path else []
-    valued += [period.champion for period in inspection.history] if page_path and not is_picked else []
+    if page_path and not is_picked:
+        valued += [inspection.pick(), *(period.champion for period in inspection.history)]
     if obstacle := inspection.obstacle(*(each.tree for each in valued)):
         click.echo(plain(f"note: {obstacle}"), err=True)
     write_outputs(files)

@@ -10,7 +10,7 @@ from click.core import ParameterSource
 if TYPE_CHECKING:
     from hyperheur.runs.run import Run
 
-episode = click.option("--episode", type=int, metavar="N", help="Which of a run's levels, from 0. [default: the last]")
+episode = click.option("--episode", type=int, metavar="N", help="Which episode of a run, from 0. [default: the last]")
 force = click.option("--force", is_flag=True, help="Replace files that exist.")
 
 

@@ -38,7 +38,7 @@ def export_curves(inspection: Inspection, suffix: str) -> bytes:
     from hyperheur.views.pictures.figures import learning_figure
     from hyperheur.views.pictures.rendering import rendered
 
-    return rendered(learning_figure(inspection.generations), suffix)
+    return rendered(learning_figure(inspection), suffix)
 
 
 def export_heat_map(review: EpisodeReview, inspected: InspectedTree, tick: int | None, suffix: str) -> bytes:

@@ -1,11 +1,13 @@
 const byId = (id) => document.getElementById(id);
 const bytesOf = (base64) => Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
 const packed = new Blob([bytesOf(byId("data").textContent)]).stream();
-const { trees, treeAt, replay, heat, cursor } = await new Response(
+const { trees, tracks, opening, replay, heat, cursor } = await new Response(
   packed.pipeThrough(new DecompressionStream("gzip")),
 ).json();
 
 let tick = 0;
+let track = opening;
+let treeAt = tracks[track];
 let shownForm = null;
 
 function showTree() {
@@ -34,7 +36,7 @@ function toggleSprites(at) {
 
 function drawHeat(context) {
   const tree = trees[treeAt[tick]];
-  const maps = heat.maps.filter((map) => treeAt[map.tick] === treeAt[tick]);
+  const maps = (heat.maps[track] ?? []).filter((map) => treeAt[map.tick] === treeAt[tick]);
   const map = byId("heat").checked && (maps.findLast((each) => each.tick <= tick) ?? maps[0]);
   byId("scale").hidden = !map;
   if (!map) {
@@ -83,6 +85,13 @@ function goTo(target) {
   }
 }
 
+function follow(name) {
+  const choice = byId(`track-${name}`);
+  if (!choice) return;
+  choice.checked = true;
+  [track, treeAt] = [name, tracks[name]];
+}
+
 let timer = null;
 
 function setPlaying(isPlaying) {
@@ -99,6 +108,7 @@ function linkChampions() {
     if (Number(row.cells[columns.indexOf("episode")]?.textContent ?? 0) !== replay.episode) continue;
     const button = Object.assign(document.createElement("button"), { textContent: cell.textContent });
     button.onclick = () => {
+      follow("other");
       goTo(Number(button.textContent));
       scrollTo(0, 0);
     };
@@ -122,6 +132,13 @@ if (replay) {
     if (timer === null && tick === treeAt.length - 1) goTo(0);
     setPlaying(timer === null);
   };
+  for (const choice of document.getElementsByName("track")) {
+    choice.onchange = () => {
+      follow(choice.value);
+      goTo(tick);
+    };
+  }
+  follow(opening);
   linkChampions();
   toggleSprites(0);
   goTo(replay.start);

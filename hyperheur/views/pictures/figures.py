@@ -1,18 +1,19 @@
 """Figures through matplotlib: a tree, a run's learning curves, and a heat map."""
 
-from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
 import matplotlib as mpl
 import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyBboxPatch
 from matplotlib.ticker import MaxNLocator
 
+from hyperheur.analysis.inspection import Inspection
 from hyperheur.engine.game import State
-from hyperheur.runs.records import GenerationRecord
 from hyperheur.views.pictures.diagram import BOX_HEIGHT, FONT_SIZE, INK, LINE, Diagram
 from hyperheur.views.pictures.painter import Painter, fitting_cell
 from hyperheur.views.pictures.rendering import STYLE
@@ -20,7 +21,8 @@ from hyperheur.views.pictures.rendering import STYLE
 HEAT_COLOURS = "viridis"
 _POINTS_PER_INCH = 72
 _HEAT_PIXELS = 1400  # about the width of the map in print
-_BEST, _MEAN = "#0b62c4", "#d9730d"
+_BEST, _MEAN, _FIXED = "#0b62c4", "#d9730d", "#1a7f4b"
+_START = -1  # where a champion from before the first generation is drawn
 
 
 @mpl.rc_context(STYLE)
@@ -40,28 +42,54 @@ def tree_figure(diagram: Diagram) -> Figure:
 
 
 @mpl.rc_context(STYLE)
-def learning_figure(generations: Sequence[GenerationRecord]) -> Figure:
-    """Fitness above size. A dotted line marks the start of an episode."""
-    figure = Figure((5.5, 3.4), layout="constrained")
-    fitness, size = figure.subplots(2, sharex=True)
+def learning_figure(inspection: Inspection) -> Figure:
+    """Fitness on the fixed cases, if it was measured, above fitness in play and size.
+
+    A dotted line marks the start of an episode.
+    """
+    generations, lasting = inspection.generations, inspection.lasting
+    points = [
+        (_START if period.champion.generation is None else period.champion.generation, period.fixed_fitness)
+        for period in inspection.history
+        if period.fixed_fitness is not None
+    ]
+    mark = lasting.fitness if lasting else None
+    has_fixed = bool(points) or mark is not None
+    figure = Figure((5.5, 4.7 if has_fixed else 3.4), layout="constrained")
+    *_, fitness, size = figure.subplots(3 if has_fixed else 2, sharex=True)
     numbers = [record.generation for record in generations]
     marker = "." if len(numbers) < 30 else ""
     for axes, measure, label in ((fitness, "fitness", "fitness"), (size, "size", "size (nodes)")):
         for which, colour, line in (("best", _BEST, "-"), ("mean", _MEAN, "--")):
             values = [getattr(record, f"{which}_{measure}") for record in generations]
             axes.plot(numbers, values, color=colour, linestyle=line, linewidth=1.2, marker=marker, label=which)
-        for earlier, later in pairwise(generations):
-            if earlier.episode != later.episode:
-                axes.axvline(later.generation, color=LINE, linestyle=":", linewidth=0.8)
         axes.set_ylabel(label)
+    handles: list[Artist] = list(fitness.lines)
+    labels = ["best tree", "population mean"]
+    if has_fixed:
+        _draw_fixed(figure.axes[0], points, mark, numbers[-1])
+        more_handles, more_labels = figure.axes[0].get_legend_handles_labels()
+        handles, labels = [*more_handles, *handles], more_labels + labels
+    for earlier, later in pairwise(generations):
+        if earlier.episode != later.episode:
+            for axes in figure.axes:
+                axes.axvline(later.generation, color=LINE, linestyle=":", linewidth=0.8)
     size.set_xlabel("generation")
     size.set_ylim(bottom=0)
     size.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    figure.legend(
-        fitness.lines[:2], ["best tree", "population mean"], loc="outside upper right", ncols=2, frameon=False
-    )
+    size.xaxis.set_major_formatter(lambda place, _: "start" if place == _START else f"{place:.0f}")
+    figure.legend(handles, labels, loc="outside upper right", ncols=len(labels), frameon=False, columnspacing=1.2)
     figure.align_ylabels()
     return figure
+
+
+def _draw_fixed(axes: Axes, points: list[tuple[int, float]], lasting: float | None, last_generation: int) -> None:
+    if points:
+        axes.plot(*zip(*points, strict=True), color=_FIXED, linewidth=1.2, marker="o", markersize=3, label="champions")
+    if lasting is not None:
+        axes.plot(last_generation, lasting, "*", color=INK, markersize=9, label="lasting tree")
+    axes.margins(y=0.12)
+    axes.set_ylabel("fitness on\nfixed cases")
 
 
 @mpl.rc_context(STYLE)

@@ -16,10 +16,10 @@ from hyperheur.trees.simplify import simplify
 from hyperheur.views.pictures.diagram import Box, Diagram
 from hyperheur.views.terminal.board import Board
 from hyperheur.views.terminal.console import plain, table_console
-from hyperheur.views.terminal.listings import Listing, describe, explanation, number, overview
+from hyperheur.views.terminal.listings import Listing, describe, explanation, number, overview, trials_of
 
 _MOST_ROWS = 12
-_FORMULAS, _LEAST_FORMULA_WIDTH = ("formula", "term"), 16
+_FORMULAS, _LEAST_FORMULA_WIDTH = ("formula", "term"), 12
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,7 @@ class Printout:
             {
                 "source": str(self.inspection.source),
                 "game": self.inspection.game_name or None,
+                "kind": self.inspected.place[0],
                 "formula": formula(tree),
                 "simplified": formula(simplify(tree)),
                 "size": len(tree),
@@ -55,10 +56,8 @@ class Printout:
             board = Board(self.state.game)
             console.print(board.picture(self.state, console.width), board.legend(self.state), sep="\n")
         self._print_tree(console, every_node)
-        if not self.state and self.inspection.history:
-            longest = max(self.inspection.history, key=lambda period: period.moves)
-            if longest.champion.place != self.inspected.place:
-                console.print(Text(f"\nThe tree that chose the most moves is --champion {longest.champion.place[1]}."))
+        if not self.state:
+            self._print_longest_serving(console)
         if (value := self.facts.get("value")) is not None:
             console.print(Text(f"\nIn this state, h = {number(value)}"))
         for listing in self.listings.values():
@@ -74,18 +73,33 @@ class Printout:
         if len(simple) < len(tree):
             console.print(Text(f"\nSimplified: {len(simple)} nodes", "bold"))
             console.print(Text(f"h = {plain(self.inspection.formula(simple))}", "cyan"), soft_wrap=True)
+        if trials := trials_of(self.inspection, self.inspected):
+            console.print(Text("\n".join(["", *trials])), soft_wrap=True)
+
+    def _print_longest_serving(self, console: Console) -> None:
+        if longest := self.inspection.longest_serving():
+            champion, moves = longest
+            if champion.place != self.inspected.place:
+                total, which = sum(period.moves for period in self.inspection.history), champion.place[1]
+                console.print(Text(f"\nThe tree that chose the most moves, {moves} of {total}, is --champion {which}."))
 
 
 def heading_of(inspection: Inspection) -> str:
     if run := inspection.run:
         info = run.info
         primitives = f", primitives {info.primitives.name}" if info.primitives else ""
-        return f"{info.game}: {info.agent} at {info.budget}, seed {info.seed}{primitives}"
+        seeds = f"seeds {info.seed} to {info.seed + info.episodes - 1}" if info.episodes > 1 else f"seed {info.seed}"
+        return f"{info.game}: {info.agent} at {info.budget}, {seeds}{primitives}"
     return inspection.source.name + (f", for {inspection.game_name}" if inspection.game_name else "")
 
 
 def overall_report(inspection: Inspection, inspected: InspectedTree) -> Printout:
-    return Printout(inspection, inspected, heading_of(inspection), overview(inspection, inspected))
+    lasting, longest = inspection.run and inspection.run.lasting, inspection.longest_serving()
+    facts = {
+        "lasting": lasting and lasting.model_dump(exclude={"format"}),
+        "most_moves": longest and {"champion": longest[0].place[1], "moves": longest[1]},
+    }
+    return Printout(inspection, inspected, heading_of(inspection), overview(inspection, inspected), facts=facts)
 
 
 def tick_report(inspection: Inspection, inspected: InspectedTree, review: EpisodeReview, tick: int) -> Printout:

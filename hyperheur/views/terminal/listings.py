@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from hyperheur.analysis.decisions import Decision
-from hyperheur.analysis.inspection import InspectedTree, Inspection
+from hyperheur.analysis.inspection import LASTING, InspectedTree, Inspection
 from hyperheur.search.lookahead import WIN_VALUE
 from hyperheur.vgdl.actions import Action
 from hyperheur.views.terminal.console import plain
+from hyperheur.views.terminal.trials import trial_lines
 
+_EPISODE_KEYS = {"level", "seed", "outcome", "score", "ticks", "generations"}
 _SHARES = ("share", "share_of_moves", "share_of_population")
 _WIN_VALUE_IN_SIGHT = WIN_VALUE / 100  # A mean above this holds a win, even if few lookaheads found it.
 
@@ -64,11 +66,20 @@ def _cell(column: str, value: Any) -> str:
 def describe(inspected: InspectedTree) -> str:
     facts = [f"{len(inspected.tree)} nodes", f"height {inspected.tree.height}"]
     facts += [] if inspected.generation is None else [f"generation {inspected.generation}"]
-    facts += [] if inspected.fitness is None else [f"fitness {number(inspected.fitness)}"]
+    measure = "fixed fitness" if inspected.place == LASTING else "fitness"
+    facts += [] if inspected.fitness is None else [f"{measure} {number(inspected.fitness)}"]
     return f"{_name(inspected).capitalize()}: {', '.join(facts)}"
 
 
+def trials_of(inspection: Inspection, inspected: InspectedTree) -> list[str]:
+    """How it did from the levels' starts, if it is the lasting tree."""
+    is_lasting = inspected.place == LASTING
+    return trial_lines(inspected.trials, inspection.run.info.levels) if is_lasting and inspection.run else []
+
+
 def _name(inspected: InspectedTree) -> str:
+    if inspected.place == LASTING:
+        return "the lasting tree"
     kind, place = inspected.place
     return "the formula" if (kind, place, inspected.fitness) == ("rank", 1, None) else f"{kind} {place}"
 
@@ -78,10 +89,7 @@ def overview(inspection: Inspection, inspected: InspectedTree) -> dict[str, List
     return {
         "episodes": Listing(
             "Episodes",
-            [
-                {"episode": place, **episode.model_dump(include={"level", "outcome", "score", "ticks", "generations"})}
-                for place, episode in enumerate(episodes)
-            ],
+            [{"episode": place, **episode.model_dump(include=_EPISODE_KEYS)} for place, episode in enumerate(episodes)],
         ),
         "champions": _champions(inspection),
         "generations": Listing(
@@ -101,12 +109,19 @@ def _champions(inspection: Inspection) -> Listing:
             "moves": period.moves,
             "generation": period.champion.generation,
             "fitness": period.champion.fitness,
+            "fixed_fitness": period.fixed_fitness,
             "size": len(period.champion.tree),
             "formula": inspection.formula(period.champion.tree),
         }
         for place, period in enumerate(inspection.history, 1)
     ]
-    return Listing("Champions", rows, [*(period.moves for period in inspection.history[:-1]), float("inf")])
+    longest = inspection.longest_serving()
+    notable = [inspection.history[-1].champion.place, longest[0].place] if longest else []
+    importance = [
+        float("inf") if period.fixed_fitness is not None or period.champion.place in notable else period.moves
+        for period in inspection.history
+    ]
+    return Listing("Champions", rows, importance)
 
 
 def _sizes(inspection: Inspection) -> Listing:
