@@ -34,7 +34,7 @@ def run(tmp_path_factory):
 
 def test_a_run_is_told_in_full(run):
     report = inspected(run.folder)
-    assert report["formula"] == run.champions[-1].formula
+    assert report["formula"] == run.lasting.formula
     assert [row["formula"] for row in report["champions"]] == [each.formula for each in run.champions]
     assert sum(row["moves"] for row in report["champions"]) == sum(episode.ticks for episode in run.episodes)
     assert [row["best_size"] for row in report["generations"]] == [each.best_size for each in run.generations]
@@ -43,7 +43,7 @@ def test_a_run_is_told_in_full(run):
         assert 0 < max(row["share_of_moves"], row["share_of_population"]) <= 1
 
     text = invoke("inspect", run.folder).stdout
-    assert f"h = {run.champions[-1].formula}\n" in text
+    assert f"h = {run.lasting.formula}\n" in text
     for title in ("Episodes", "Champions", "Fitness and size", "Size against fitness", "Template use"):
         assert f"\n{title}" in text
 
@@ -153,7 +153,7 @@ def test_a_users_template_is_shown_without_running_it(tmp_path):
 
 def test_a_killed_run_is_still_told(run, tmp_path):
     folder = shutil.copytree(run.folder, tmp_path / "killed")
-    for name in ("episodes.jsonl", "population.json", "generations.jsonl"):
+    for name in ("episodes.jsonl", "population.json", "generations.jsonl", "lasting.json"):
         (folder / name).unlink()
     (folder / "actions-1.txt").write_text(run.episodes[1].actions[:-1])
     assert [row["outcome"] for row in inspected(folder)["episodes"]] == ["win", "interrupted"]

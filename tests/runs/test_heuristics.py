@@ -82,13 +82,13 @@ def test_an_agent_from_a_notebook_fails_with_its_cell_and_line(maze):
 
 def test_every_kind_of_source_gives_the_same_tree(maze):
     first = hyperheur.play(maze, settings=LEARNER, **QUICK)
-    formula = first.champions[-1].formula
+    formula = first.lasting.formula
     Path("tree.txt").write_text(formula)
     for source in (first, first.folder, "runs", "tree.txt", formula, load_heuristic(first, load_game(maze))):
         assert str(load_heuristic(source, load_game(maze))) == formula
         assert hyperheur.play(maze, heuristic=source, out="again", **QUICK).champions[0].formula == formula
     again = hyperheur.play(maze, population=first, settings=LEARNER, **QUICK)
-    assert again.champions[0].formula == first.population.trees[0].formula
+    assert again.champions[0].formula == formula
 
 
 @pytest.mark.parametrize(

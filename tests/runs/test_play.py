@@ -31,6 +31,7 @@ def test_json_has_the_documented_keys_and_the_actions_replay(maze):
     last = hyperheur.load_run(line["run"]).states()[-1]
     assert (last.outcome, last.tick, max(last.score, 1)) == ("win", line["ticks"], line["score"])
     assert "tick 1" in result.stderr
+    assert "The lasting tree" in result.stderr
 
 
 @pytest.mark.parametrize("agent", ["gp", "gp-paper", "gp-search"])
@@ -59,6 +60,7 @@ def test_a_run_folder_is_readable_and_complete(maze):
     assert json.loads(files["run.json"])["format"] == json.loads(files["population.json"])["format"] == 2
     assert (run.info.settings["population"], run.info.versions["hyperheur"]) == (8, hyperheur.__version__)
     assert [record.generation for record in run.generations] == list(range(run.episodes[0].generations))
+    assert json.loads(files["lasting.json"]) == run.lasting.model_dump()
     assert run.champions[0].tick == 0
     assert len(run.population.trees) == 8
     assert run.population.trees[0].formula == run.champions[-1].formula
@@ -76,6 +78,8 @@ def test_the_population_carries_on_to_the_next_level(maze):
 
 def test_piped_output_is_plain_lines(maze):
     output = invoke("play", maze, *QUICK, "--seed", 1).stdout
+    run = hyperheur.load_run(output.splitlines()[-1].removeprefix("run: "))
+    assert f"The lasting tree: {run.lasting.size} nodes\nh = {run.lasting.formula}\n" in output
     assert output.startswith("maze, level 0: gp at 400calls, seed 1\ntick 1 ")
     assert "win with score" in output
     assert "\x1b" not in output
@@ -86,6 +90,7 @@ def test_a_typed_heuristic_plays_frozen_or_seeds_learning(maze):
     frozen = hyperheur.play(maze, seed=1, budget="400calls", heuristic="mine.txt")
     assert [champion.formula for champion in frozen.champions] == ['-1 * path_to("goal")']
     assert (frozen.episodes[0].outcome, frozen.episodes[0].learner_calls, frozen.population) == ("win", 0, None)
+    assert frozen.lasting is None
     learning = hyperheur.play(maze, seed=1, budget="400calls", heuristic="mine.txt", learn=True)
     assert learning.champions[0].formula == frozen.champions[0].formula
     assert learning.episodes[0].learner_calls > 0
@@ -158,7 +163,7 @@ def test_games_are_found_under_a_folder_before_the_built_in_ones(tmp_path, monke
     ],
 )
 def test_a_damaged_run_is_refused_with_the_cause(name, damage, cause, tmp_path):
-    path = hyperheur.play(write_game(tmp_path, "Ag"), budget="9calls").folder / name
+    path = hyperheur.play(write_game(tmp_path, "Ag"), budget="9calls", heuristic="score").folder / name
     path.write_text(damage(path.read_text()))
     with pytest.raises(HyperheurError, match=cause):
         hyperheur.load_run(path.parent)

@@ -24,7 +24,8 @@ def as_json(records, **options):
 def test_a_run_opens_whole_and_replays():
     run = hyperheur.load_run(STORED / "run")
     stored = [json.loads((STORED / "run" / name).read_text()) for name in ("run.json", "population.json")]
-    assert as_json([run.info, run.population]) == stored
+    assert as_json([run.info, run.population], exclude_unset=True) == stored
+    assert (run.info.episodes, run.lasting) == (1, None)
     assert as_json(run.champions) == lines_of("run/champions.jsonl")
     assert as_json(run.generations) == lines_of("run/generations.jsonl")
     assert as_json(run.episodes) == [line | {"run": str(run.folder)} for line in lines_of("run/episodes.jsonl")]

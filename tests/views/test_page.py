@@ -68,6 +68,21 @@ def test_scrubbing_changes_the_board_and_the_tree(open_page, run):
     page.locator("#status", has_not_text="tick 0 ").wait_for()
 
 
+def test_the_page_leads_with_the_lasting_tree_and_goes_to_the_champions(open_page, run):
+    page, lasting = open_page(run.folder), f"h = {run.lasting.formula}"
+    assert lasting in page.inner_text("#lasting")
+    assert ("level 0: won" if run.lasting.trials else "no time for a trial") in page.inner_text("#lasting")
+    page.fill("#tick", str(run.episodes[1].ticks))
+    assert (page.inner_text("#formula"), page.is_visible("#scale")) == (lasting, True)
+
+    page.check("#track-other")
+    assert (page.inner_text("#formula"), page.is_visible("#scale")) == (f"h = {run.champions[-1].formula}", True)
+    page.check("#track-lasting")
+    assert page.inner_text("#tree-title").startswith("The lasting tree")
+    page.click("#champions button >> nth=0")
+    assert (page.is_checked("#track-other"), page.inner_text("#tree-title").split()[0]) == (True, "Champion")
+
+
 def test_heat_maps_thin_out_past_their_limit(open_page, run, monkeypatch):
     monkeypatch.setattr(page_module, "_HEAT_VALUES", 1)
     page = open_page(run.folder, "--rank", 1, "--tick", 3)
