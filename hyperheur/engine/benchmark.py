@@ -20,8 +20,9 @@ from hyperheur.engine.tick import tick
 from hyperheur.vgdl.actions import Action
 
 SCRIPT_LENGTH, ROOT_INTERVAL, ROLLOUT_DEPTH = 200, 20, 14
+ROOT_COUNT = SCRIPT_LENGTH // ROOT_INTERVAL
 
-_ROOTS = record(count="i8", noise="i8", addresses=("i8", SCRIPT_LENGTH // ROOT_INTERVAL))
+_ROOTS = record(count="i8", noise="i8", addresses=("i8", ROOT_COUNT))
 Roots = Annotated[Any, record_type(_ROOTS)]
 
 
@@ -34,7 +35,14 @@ class Speed:
 
 
 def measure_speed(game: Game, seed: int, seconds: float = 0.2) -> Speed:
-    script, roots = _wander(game, seed)
+    """From every 20th state of the first 200 ticks."""
+    script, states = wander(game, seed, SCRIPT_LENGTH)
+    return Speed("".join(action.letter for action in script), *measure_rates(states[::ROOT_INTERVAL], seconds))
+
+
+def measure_rates(roots: list[State], seconds: float) -> list[int]:
+    """The `rollout`, `expand` and `python` rates from at most ROOT_COUNT states of one game."""
+    game = roots[0].game
     worlds = [Block(WORLD) for _ in roots]
     table, scratch = Block(_ROOTS), Block(WORLD)
     table.record["count"] = len(roots)
@@ -53,24 +61,22 @@ def measure_speed(game: Game, seed: int, seconds: float = 0.2) -> Speed:
             root.copy().advance(action)
         return len(moves)
 
-    rates = [_rate(batch, seconds) for batch in (compiled(ROLLOUT_DEPTH), compiled(1), from_python)]
-    return Speed("".join(action.letter for action in script), *rates)
+    return [_rate(batch, seconds) for batch in (compiled(ROLLOUT_DEPTH), compiled(1), from_python)]
 
 
-def _wander(game: Game, seed: int) -> tuple[list[Action], list[State]]:
-    """Random actions, each held for a while and not fatal at once if that can be helped; and every 20th state."""
+def wander(game: Game, seed: int, ticks: int) -> tuple[list[Action], list[State]]:
+    """Random actions, each held for a while and not fatal at once if that can be helped; and the state before each."""
     generator, state = random.Random(seed), game.start(seed)
     script: list[Action] = []
-    roots = []
-    while not state.outcome and len(script) < SCRIPT_LENGTH:
-        if len(script) % ROOT_INTERVAL == 0:
-            roots.append(state.copy())
+    states = []
+    while state.actions and len(script) < ticks:
+        states.append(state.copy())
         choices = generator.sample(state.actions, len(state.actions))
         if script and script[-1] in choices and generator.randrange(3):
             choices.insert(0, script[-1])
         script.append(next((action for action in choices if _survives(state, action)), choices[0]))
         state.advance(script[-1])
-    return script, roots
+    return script, states
 
 
 def _survives(state: State, action: Action) -> bool:
