@@ -33,13 +33,14 @@ def _for_whole_group(behaviour: Callable[..., None]) -> Callable[..., None]:
     @kernel
     def update_group(rules: Rules, world: World, kind: Kind, first: int, last: int) -> None:
         # A sprite made by one of its own type comes after `last`, and waits for the next tick.
-        sprite = world.sprites[first]
+        handle = first
         while True:
+            sprite = world.sprites[handle]
             prepare(sprite)
             behaviour(rules, world, kind, sprite)
-            if sprite.handle == last:
+            if handle == last:
                 return
-            sprite = world.sprites[sprite.next]
+            handle = sprite.next
 
     return update_group
 

@@ -3,9 +3,10 @@
 from hyperheur.compiling.intrinsics import lowest_bit
 from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.binding import run_effect
+from hyperheur.engine.cells import is_at_edge, may_touch
 from hyperheur.engine.effects.killing import is_shielded
 from hyperheur.engine.events import note_contact
-from hyperheur.engine.grid import is_at_edge, may_touch, relink
+from hyperheur.engine.grid import first_candidate, next_candidate, relink
 from hyperheur.engine.layout import (
     MAX_EFFORT,
     NONE,
@@ -33,7 +34,7 @@ def _apply(rules: Rules, world: World, rule: Rule, a: Sprite, b: Sprite) -> None
     # A timed line pays whether or not the effect's condition held.
     world.score += rule.score_change * (1 if rule.timed else payments)
     if (a.x, a.y, a.w, a.h) != place:
-        relink(rules, world, a, False)
+        relink(rules, world, a)
 
 
 @inlined
@@ -102,12 +103,12 @@ def _run_pair(rules: Rules, world: World, pair: Interaction) -> None:
         sprite_type = rules.listed[index]
         if rules.kinds[sprite_type].last_piece:
             _collide_terrain(rules, world, pair, sprite_type, first_new_id)
-        handle, feels_ground = world.groups[sprite_type].head, rules.kinds[sprite_type].feels_ground
+        handle, feels_ground = first_candidate(rules, world, sprite_type), rules.kinds[sprite_type].feels_ground
         while handle != NONE and world.sprites[handle].id < first_new_id:
             a = world.sprites[handle]
             if feels_ground or may_touch(rules, a, pair.second_mask):
                 _collide(rules, world, pair, a, first_new_id)
-            handle = a.next
+            handle = next_candidate(rules, a)
 
 
 @inlined

@@ -7,8 +7,8 @@ import numpy as np
 from hyperheur.compiling.intrinsics import call_at
 from hyperheur.compiling.jit import Entry
 from hyperheur.compiling.record_types import record, record_type
+from hyperheur.engine.cells import link_terrain
 from hyperheur.engine.copying import pack_world, unpack_world
-from hyperheur.engine.grid import link_terrain
 from hyperheur.engine.java_random import reseed
 from hyperheur.engine.layout import MAX_HANDLES, NONE, PLAYING, TERRAIN, Rules, World
 from hyperheur.engine.lifetime import create, enrol, has_rival

@@ -1,160 +1,220 @@
 """Who may touch whom. Each tick the pool's sprites are linked into the cells that they cover, on top of the terrain.
 
 Linking a sprite marks the pairs that could now collide, so a tick runs only those. A sprite that moves is linked
-again; its old links stay, and are harmless because every candidate gets an exact test. A ring of cells around the
-level holds whatever has left the screen.
+again; its old links stay, and are harmless because every candidate gets an exact test.
+
+A crowd is a numerous type that collides with no other crowd. It comes last, so a survey can tell which of its sprites
+share a cell with anything that concerns them. Only those are linked, and put on a shortlist for the pairs to walk. The
+survey is made again if an effect brings one of the crowd's concerns into a new cell.
 """
 
 from hyperheur.compiling.intrinsics import lowest_bit
 from hyperheur.compiling.jit import inlined, kernel
-from hyperheur.engine.layout import GRID_FULL, MAX_LINKS, NONE, TERRAIN, Rules, Sprite, World
+from hyperheur.engine.cells import (
+    Span,
+    cell_at,
+    cell_span,
+    enters_ring,
+    is_at_edge,
+    is_linked,
+    is_linked_in,
+    is_off_screen,
+    link,
+    types_within,
+    unlink_pool,
+)
+from hyperheur.engine.layout import NONE, Rules, Sprite, World
 from hyperheur.engine.pool import bit
 
-
-@inlined
-def _line_of(rules: Rules, pixel: int) -> int:
-    """The grid column or row of a pixel, counting the ring as line 0."""
-    return ((pixel + rules.block) * rules.per_block) >> 40
+CROWD_SIZE = 16
+_MOST_RESURVEYS = 2  # in a tick; beyond that, linking a whole crowd is cheaper
+_TANGLED = -2
 
 
 @inlined
-def _leaves_screen(rules: Rules, left: int, right: int, top: int, bottom: int) -> bool:
-    return (left | top | (rules.last_x - right) | (rules.last_y - bottom)) < 0
+def first_candidate(rules: Rules, world: World, sprite_type: int) -> int:
+    """The oldest of a type's pool sprites that may collide, or NONE."""
+    if rules.work.shortlisted & bit(sprite_type):
+        return int(rules.work.shortlists[sprite_type])
+    return int(world.groups[sprite_type].head)
 
 
 @inlined
-def is_at_edge(rules: Rules, sprite: Sprite) -> bool:
-    return _leaves_screen(rules, sprite.x, sprite.x + sprite.w - 1, sprite.y, sprite.y + sprite.h - 1)
+def next_candidate(rules: Rules, sprite: Sprite) -> int:
+    if rules.work.shortlisted & bit(sprite.type):
+        return int(rules.work.places[sprite.handle].next)
+    return int(sprite.next)
 
 
 @inlined
-def cell_span(rules: Rules, sprite: Sprite, reach_below: int) -> tuple[int, int, int, int]:
-    """The first and last grid column, then the first and last grid row, that a sprite covers."""
-    left, top = int(sprite.x), int(sprite.y)
-    right, bottom = left + sprite.w - 1, top + sprite.h - 1 + reach_below
-    if _leaves_screen(rules, left, right, top, bottom):
-        left, right = min(max(left, -1), rules.last_x + 1), min(max(right, -1), rules.last_x + 1)
-        top, bottom = min(max(top, -1), rules.last_y + 1), min(max(bottom, -1), rules.last_y + 1)
-    return _line_of(rules, left), _line_of(rules, right), _line_of(rules, top), _line_of(rules, bottom)
-
-
-@inlined
-def first_link(rules: Rules, column: int, row: int, wanted: int) -> int:
-    """The start of a cell's chain, or NONE if it holds none of the wanted types."""
-    cell = rules.cells[row * (rules.columns + 2) + column]
-    if cell.epoch == rules.work.epoch:
-        return int(cell.head) if cell.mask & wanted else NONE
-    return int(cell.terrain_head) if cell.terrain_mask & wanted else NONE
-
-
-@inlined
-def may_touch(rules: Rules, sprite: Sprite, wanted: int) -> bool:
-    """A quick test of a pool sprite, which says no only if its cells hold no other sprite of the wanted types."""
-    place = rules.work.places[sprite.handle]
-    if ((place.right - place.left) | (place.bottom - place.top)) & ~1:
-        return True
-    upper, lower = place.top * (rules.columns + 2), place.bottom * (rules.columns + 2)
-    a, b = rules.cells[upper + place.left], rules.cells[upper + place.right]
-    c, d = rules.cells[lower + place.left], rules.cells[lower + place.right]
-    others = (a.mask | b.mask | c.mask | d.mask) & ~bit(sprite.type)
-    return (others | a.twice | b.twice | c.twice | d.twice) & wanted != 0
-
-
-@inlined
-def _locate(rules: Rules, sprite: Sprite) -> tuple[int, int, int, int]:
-    left, right, top, bottom = cell_span(rules, sprite, 0)
-    place = rules.work.places[sprite.handle]
-    place.left, place.right, place.top, place.bottom = left, right, top, bottom
-    return left, right, top, bottom
-
-
-@inlined
-def _link(rules: Rules, world: World, sprite: Sprite, left: int, right: int, top: int, bottom: int) -> int:
-    """Returns the mask of types that were in its cells already."""
-    work = rules.work
-    count, epoch, sprite_type, handle = work.link_count, work.epoch, sprite.type, sprite.handle
-    met, own, stride = 0, bit(sprite_type), rules.columns + 2
-    column, row = left, top
-    # One flat loop: nearly every sprite covers one or two cells, which nested ranges handle slowly.
-    while count < MAX_LINKS:
-        cell = rules.cells[row * stride + column]
-        if cell.epoch != epoch:
-            cell.epoch, cell.mask, cell.twice, cell.head = epoch, cell.terrain_mask, 0, cell.terrain_head
-        mask, link = cell.mask, rules.links[count]
-        link.handle, link.type, link.next, link.past_type = handle, sprite_type, cell.head, cell.head
-        if mask & own and rules.links[cell.head].type == sprite_type:
-            link.past_type = rules.links[cell.head].past_type
-        cell.mask, cell.twice, cell.head = mask | own, cell.twice | (mask & own), count
-        met |= mask
-        count += 1
-        if column < right:
-            column += 1
-        elif row < bottom:
-            column, row = left, row + 1
-        else:
-            work.link_count = count
-            return met
-    world.fault = GRID_FULL
-    return met
-
-
-@inlined
-def _mark_pairs(rules: Rules, sprite_type: int, met: int) -> None:
+def _note_links(rules: Rules, sprite_type: int, met: int, at_edge: bool) -> None:
+    """Mark the pairs and edge rules that newly linked sprites may set off."""
+    if at_edge:
+        rules.work.at_edge |= bit(sprite_type)
     met &= rules.kinds[sprite_type].interests
     while met:
         rules.work.pending |= rules.pairs_between[sprite_type & 63, lowest_bit(met)]
         met &= met - 1
 
 
+@inlined
+def _reach(rules: Rules, sprite: Sprite, meets_crowd: bool) -> Span:
+    """The cells to link a sprite in. Stepping back is common, so one that meets a crowd keeps its way back too."""
+    if not meets_crowd:
+        return cell_span(rules, sprite, 0, 0)
+    dx, dy, most = sprite.last_x - sprite.x, sprite.last_y - sprite.y, rules.block
+    return cell_span(rules, sprite, min(max(dx, -most), most), min(max(dy, -most), most))
+
+
 @kernel
-def relink(rules: Rules, world: World, sprite: Sprite, is_new: bool) -> None:
+def relink(rules: Rules, world: World, sprite: Sprite) -> None:
     """Take note of a sprite that has just been made or moved."""
-    if not rules.work.grid_ready:
+    work, interests = rules.work, rules.kinds[sprite.type].interests
+    if not work.grid_ready:
         return
-    if is_at_edge(rules, sprite):
-        rules.work.at_edge |= bit(sprite.type)
-    if rules.kinds[sprite.type].interests:
-        place = rules.work.places[sprite.handle]
-        was_left, was_right, was_top, was_bottom = place.left, place.right, place.top, place.bottom
-        left, right, top, bottom = _locate(rules, sprite)
-        if is_new or left < was_left or right > was_right or top < was_top or bottom > was_bottom:
-            _mark_pairs(rules, sprite.type, _link(rules, world, sprite, left, right, top, bottom))
+    span = cell_span(rules, sprite, 0, 0)
+    if not interests or is_linked_in(rules, sprite.handle, span):
+        _note_links(rules, sprite.type, 0, is_at_edge(rules, sprite))
+    else:
+        _link_afresh(rules, world, sprite)
+
+
+@kernel
+def _link_afresh(rules: Rules, world: World, sprite: Sprite) -> None:
+    work, crowds = rules.work, rules.work.crowds & rules.kinds[sprite.type].interests
+    span = _reach(rules, sprite, crowds != 0)
+    _note_links(rules, sprite.type, link(rules, world, sprite.handle, sprite.type, span), enters_ring(rules, span))
+    if not crowds & bit(sprite.type):  # No survey will put it on its own type's shortlist.
+        work.shortlisted &= ~bit(sprite.type)
+    while crowds:
+        work.resurveys += 1
+        if work.resurveys > _MOST_RESURVEYS or not _survey(rules, world, lowest_bit(crowds)):
+            _disband(rules, world, lowest_bit(crowds))
+        crowds &= crowds - 1
 
 
 @inlined
 def build_grid(rules: Rules, world: World) -> None:
     work = rules.work
-    work.epoch, work.effort = work.epoch + 1, 0
-    work.link_count, work.pending, work.at_edge = rules.terrain_links, rules.always_pending, 0
-    work.grid_ready = True
+    unlink_pool(rules)
+    work.epoch, work.effort, work.pending, work.at_edge = work.epoch + 1, 0, rules.always_pending, 0
+    work.grid_ready, work.resurveys = True, 0
+    work.crowds = work.shortlisted = crowds = _choose_crowds(rules, world) if world.used_slots > CROWD_SIZE else 0
     for index in range(rules.linked_count):
         sprite_type = rules.linked_types[index]
-        handle = world.groups[sprite_type].head
-        if handle == NONE:
-            continue
-        met, at_edge, collides = 0, False, rules.kinds[sprite_type].interests != 0
-        while handle != NONE:
-            sprite = world.sprites[handle]
+        if world.groups[sprite_type].head != NONE and not crowds & bit(sprite_type):
+            _link_group(rules, world, sprite_type, False)
+    while crowds:
+        if not _survey(rules, world, lowest_bit(crowds)):
+            _disband(rules, world, lowest_bit(crowds))
+        crowds &= crowds - 1
+
+
+@inlined
+def _choose_crowds(rules: Rules, world: World) -> int:
+    """Of two numerous types that collide, the larger is the crowd."""
+    crowds, eligible = 0, rules.crowdable
+    while eligible:
+        largest, size, rest = NONE, 0, eligible
+        while rest:
+            sprite_type = lowest_bit(rest)
+            group = world.groups[sprite_type]
+            if group.head == NONE or group.count < CROWD_SIZE:
+                eligible &= ~bit(sprite_type)
+            elif group.count > size:
+                largest, size = sprite_type, group.count
+            rest &= rest - 1
+        if largest != NONE:
+            crowds |= bit(largest)
+            eligible &= ~(bit(largest) | rules.kinds[largest].interests)
+    return crowds
+
+
+@inlined
+def _link_group(rules: Rules, world: World, sprite_type: int, was_crowd: bool) -> None:
+    interests, handle = rules.kinds[sprite_type].interests, world.groups[sprite_type].head
+    met, at_edge, meets_crowd = 0, False, interests & rules.work.crowds != 0
+    while handle != NONE:
+        sprite = world.sprites[handle]
+        if not interests:
             at_edge |= is_at_edge(rules, sprite)
-            if collides:
-                left, right, top, bottom = _locate(rules, sprite)
-                met |= _link(rules, world, sprite, left, right, top, bottom)
-            handle = sprite.next
-        if at_edge:
-            work.at_edge |= bit(sprite_type)
-        _mark_pairs(rules, sprite_type, met)
+        elif not (was_crowd and is_linked(rules, handle)):
+            span = _reach(rules, sprite, meets_crowd)
+            at_edge |= enters_ring(rules, span)
+            met |= link(rules, world, handle, sprite_type, span)
+        handle = sprite.next
+    _note_links(rules, sprite_type, met, at_edge)
 
 
 @kernel
-def link_terrain(rules: Rules, piece: Sprite) -> None:
-    column, _, row, _ = cell_span(rules, piece, 0)
-    cell = rules.cells[row * (rules.columns + 2) + column]
-    if cell.terrain_head != NONE:
-        for handle in (piece.handle, rules.links[cell.terrain_head].handle):
-            rules.stacked[(handle - TERRAIN) >> 6] |= bit(handle - TERRAIN)
-    link = rules.links[rules.terrain_links]
-    link.handle, link.type = piece.handle, piece.type
-    link.next = link.past_type = cell.terrain_head
-    cell.terrain_head = rules.terrain_links
-    cell.terrain_mask |= bit(piece.type)
-    rules.terrain_links += 1
+def _disband(rules: Rules, world: World, crowd: int) -> None:
+    """Link the rest of a crowd, and treat it as any other type until the tick ends."""
+    rules.work.crowds &= ~bit(crowd)
+    rules.work.shortlisted &= ~bit(crowd)
+    _link_group(rules, world, crowd, True)
+
+
+@kernel
+def _survey(rules: Rules, world: World, crowd: int) -> bool:
+    """Link and shortlist the sprites of a crowd that may collide; returns False if it has to be disbanded."""
+    work, previous = rules.work, NONE
+    work.shortlists[crowd] = NONE
+    work.survey += 1
+    handle = _next_in_company(rules, world, crowd, world.groups[crowd].head)
+    while handle != NONE and handle != _TANGLED:
+        sprite = world.sprites[handle]
+        if not is_linked(rules, handle):
+            _note_links(rules, crowd, link(rules, world, handle, crowd, cell_span(rules, sprite, 0, 0)), False)
+        if previous == NONE:
+            work.shortlists[crowd] = handle
+        else:
+            work.places[previous].next = handle
+        work.places[handle].next, previous = NONE, handle
+        handle = _next_in_company(rules, world, crowd, sprite.next)
+    return handle != _TANGLED
+
+
+@inlined
+def _next_in_company(rules: Rules, world: World, crowd: int, handle: int) -> int:
+    """From this sprite on, the first whose cells hold something that concerns it; or NONE, or _TANGLED."""
+    if rules.kinds[crowd].interests & bit(crowd):
+        return _scan_apart(rules, world, crowd, handle)
+    return _scan_overlapping(rules, world, crowd, handle)
+
+
+@kernel
+def _scan_overlapping(rules: Rules, world: World, crowd: int, handle: int) -> int:
+    """For a crowd whose sprites ignore each other."""
+    interests, at_edge = rules.kinds[crowd].interests, False
+    # A walk of the shortlist may be under way, so what is linked must stay on it.
+    wanted, ring_is_empty = interests | (bit(crowd) if rules.work.resurveys else 0), not rules.work.at_edge & interests
+    while handle != NONE:
+        sprite = world.sprites[handle]
+        if is_at_edge(rules, sprite):
+            at_edge = True
+            if ring_is_empty and is_off_screen(rules, sprite):
+                handle = sprite.next
+                continue
+        if types_within(rules, cell_span(rules, sprite, 0, 0)) & wanted:
+            break
+        handle = sprite.next
+    _note_links(rules, crowd, 0, at_edge)
+    return handle
+
+
+@kernel
+def _scan_apart(rules: Rules, world: World, crowd: int, handle: int) -> int:
+    """For a crowd whose sprites collide with each other. It holds only while each is alone in one cell."""
+    interests, survey = rules.kinds[crowd].interests, rules.work.survey
+    while handle != NONE:
+        sprite = world.sprites[handle]
+        left, right, top, bottom = cell_span(rules, sprite, 0, 0)
+        if is_at_edge(rules, sprite) or left != right or top != bottom:
+            return _TANGLED
+        cell = cell_at(rules, left, top)
+        if cell.mask & interests:
+            break
+        if cell.survey == survey:
+            return _TANGLED
+        cell.survey, handle = survey, sprite.next
+    return handle

@@ -172,10 +172,23 @@ RULE = record(
 INTERACTION = record(first="i4", second="i4", rule="i4", second_mask="i8", first_mask="i8", scans_terrain="?")
 SHIELD = record(type="i4", against="i4", code="i4")
 
-# A cell heads a chain of links: this tick's pool sprites, then its terrain.
-CELL = record(epoch="i8", mask="i8", twice="i8", terrain_mask="i8", head="i4", terrain_head="i4")
-PLACE = record(left="i2", right="i2", top="i2", bottom="i2")  # the grid lines in which a sprite was last linked
-LINK = record(handle="i4", type="i4", next="i4", past_type="i4")  # past_type skips the run of links of its type
+# A cell heads a chain of links: this tick's pool sprites, then its terrain. `survey` is the last to pass through it.
+CELL = record(survey="i8", mask="i8", twice="i8", terrain_mask="i8", head="i4", terrain_head="i4")
+# Where a pool sprite was last linked: the grid lines, and the cells at the corners.
+PLACE = record(
+    epoch="i8",
+    left="i2",
+    right="i2",
+    top="i2",
+    bottom="i2",
+    upper_left="i4",
+    upper_right="i4",
+    lower_left="i4",
+    lower_right="i4",
+    next="i4",  # on its crowd's shortlist
+    is_large="?",  # it has more cells than its corners
+)
+LINK = record(handle="i4", type="i4", next="i4", past_type="i4", cell="i4")  # past_type skips a run of its own type
 PULL = record(epoch="i8", rules="i8")
 EVENT = record(from_avatar="?", active_type="i4", passive_type="i4", active_id="i4", passive_id="i4", x="i4", y="i4")
 
@@ -184,6 +197,10 @@ WORK = record(
     epoch="i8",  # counts grid builds
     pending="i8",  # mask of the pairs that may have a collision
     at_edge="i8",  # mask of types
+    crowds="i8",  # mask of the types that are linked only in part
+    shortlisted="i8",  # mask of the crowds whose shortlist still has all that may collide
+    survey="i8",  # counts surveys of crowds
+    resurveys="i8",  # those that this tick's effects have caused
     doomed_types="i8",
     effort="i8",  # partners met and sprites listed by this tick's effects
     kills="i4",
@@ -205,6 +222,7 @@ WORK = record(
     touched=("i8", MAX_PIECES // 64 + 1),
     found=("i4", 2 * MAX_HANDLES),
     options=("i1", 8 * MAX_HANDLES),
+    shortlists=("i4", MAX_TYPES),  # the first handle of each
     places=(PLACE, MAX_SLOTS),
     prey=("i4", 2 * MAX_HANDLES),
     prey_x=("i4", 2 * MAX_HANDLES),
@@ -247,6 +265,7 @@ RULES = record(
     termination_count="i8",
     terrain_links="i8",
     always_pending="i8",
+    crowdable="i8",  # mask of the types that can be crowds
     work=WORK,
     update_order=("i4", MAX_TYPES),  # of the types that can be in the pool
     linked_types=("i4", MAX_TYPES),  # of those, the ones that some pair or edge rule names
@@ -271,6 +290,7 @@ Sprite = Annotated[Any, record_type(SPRITE)]
 Kind = Annotated[Any, record_type(KIND)]
 Rule = Annotated[Any, record_type(RULE)]
 Interaction = Annotated[Any, record_type(INTERACTION)]
+Cell = Annotated[Any, record_type(CELL)]
 Timer = Annotated[Any, record_type(TIMER)]
 Numbers = Annotated[Any, record_type(NUMBERS)]
 Pursuit = Annotated[Any, record_type(PURSUIT)]

@@ -56,7 +56,7 @@ def create_regardless(rules: Rules, world: World, sprite_type: int, x: int, y: i
     else:
         world.sprites[group.tail].next = handle
     group.tail = handle
-    relink(rules, world, world.sprites[handle], True)
+    relink(rules, world, world.sprites[handle])
     return handle
 
 

@@ -1,7 +1,8 @@
 """Looking up, in Java's order, the sprites that one sprite overlaps."""
 
 from hyperheur.compiling.jit import inlined, kernel
-from hyperheur.engine.grid import cell_span, first_link
+from hyperheur.engine.cells import cell_at, cell_span, first_link
+from hyperheur.engine.grid import first_candidate, next_candidate
 from hyperheur.engine.layout import NONE, TERRAIN, Interaction, Rules, Sprite, World
 from hyperheur.engine.movement import overlap
 from hyperheur.engine.pool import bit, is_standing, sprite_of
@@ -48,7 +49,7 @@ def _sort_partners(rules: Rules, count: int) -> int:
 def gather_partners(rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_id: int) -> int:
     """Fill `work.partners` with the sprites of the pair's second family that overlap a; returns how many."""
     feels_ground = rules.kinds[a.type].feels_ground
-    left, right, row, bottom = cell_span(rules, a, _PROBE_DEPTH if feels_ground else 0)
+    left, right, row, bottom = cell_span(rules, a, 0, _PROBE_DEPTH if feels_ground else 0)
     count, column = 0, left
     while True:
         number = first_link(rules, column, row, pair.second_mask)
@@ -79,17 +80,17 @@ def mark_touched_pieces(rules: Rules, world: World, pair: Interaction, sprite_ty
     """Mark in `work.touched` the type's pieces that share a cell with a pool sprite of the second family."""
     family = rules.kinds[pair.second].family
     for index in range(family.start, family.stop):
-        handle = world.groups[rules.listed[index]].head
+        handle = first_candidate(rules, world, rules.listed[index])
         while handle != NONE:
             b = world.sprites[handle]
-            left, right, top, bottom = cell_span(rules, b, 0)
+            left, right, top, bottom = cell_span(rules, b, 0, 0)
             for row in range(top, bottom + 1):
                 for column in range(left, right + 1):
-                    cell = rules.cells[row * (rules.columns + 2) + column]
+                    cell = cell_at(rules, column, row)
                     number = cell.terrain_head if cell.terrain_mask & bit(sprite_type) else NONE
                     while number != NONE:
                         link = rules.links[number]
                         if link.type == sprite_type:
                             rules.work.touched[(link.handle - TERRAIN) >> 6] |= bit(link.handle - TERRAIN)
                         number = link.next
-            handle = b.next
+            handle = next_candidate(rules, b)

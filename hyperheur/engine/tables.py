@@ -106,7 +106,7 @@ class TableBuilder:
         # A level that Java would cut short gets the usual room on top of its own sprites.
         placed = len(level.placements)
         rules["sprite_cap"] = _JAVA_SPRITE_CAP + (placed if placed > _JAVA_SPRITE_CAP + 1 else 0)
-        rules["cells"]["terrain_head"][: (level.columns + 2) * (level.rows + 2)] = NONE
+        rules["cells"][["head", "terrain_head"]][: (level.columns + 2) * (level.rows + 2)] = (NONE, NONE)
         nobody = rules["work"]["nobody"]
         nobody["handle"] = nobody["purse"] = NONE
         nobody["dead"] = True
@@ -217,11 +217,21 @@ class TableBuilder:
         at_edges = {member for subject, _ in game.edges for member in self._family(subject)}
         linked = [number for number in sorted(pooled) if rules["kinds"]["interests"][number] or number in at_edges]
         rules["linked_count"], rules["linked_types"][: len(linked)] = len(linked), linked
+        rules["crowdable"] = _mask(self._crowdable(linked))
 
         # StopCounter's switch can release an earlier counter one tick after the counts changed.
         ticks = [rule.values["limit"] for rule in game.terminations if rule.declaration.name == "Timeout"]
         ticks += [0 for rule in game.terminations if rule.declaration.name == "StopCounter"]
         rules["judged_from"] = min([*ticks, layout.LAST_TICK])
+
+    def _crowdable(self, linked: list[int]) -> list[int]:
+        """The types that collide, but neither are nor meet a walker, which feels for ground beyond its cells."""
+        kinds, count = self._rules["kinds"], len(self._game.types)
+        if count > 64:  # A mask of crowds must be exact.
+            return []
+        walkers = [number for number in range(count) if kinds["feels_ground"][number]]
+        colliding = [number for number in linked if kinds["interests"][number] and number not in walkers]
+        return [number for number in colliding if not kinds["interests"][number] & _mask(walkers)]
 
     def _number_pieces(self) -> None:
         counts = Counter(number for number, _, _ in self._level.placements if number in self._terrain)

@@ -32,7 +32,7 @@ def shove_back(rules: Rules, world: World, sprite: Sprite) -> None:
     """Put back a sprite that need not be a, whose moves the caller would miss."""
     if sprite.x != sprite.last_x or sprite.y != sprite.last_y or sprite.w != sprite.last_w or sprite.h != sprite.last_h:
         put_back(sprite)
-        relink(rules, world, sprite, False)
+        relink(rules, world, sprite)
         rules.work.shoves += 1
 
 

@@ -1,0 +1,156 @@
+"""The cells of the collision grid. Each heads a chain of links: this tick's pool sprites, then its terrain.
+
+A ring of cells around the level holds whatever has left the screen.
+"""
+
+from hyperheur.compiling.jit import inlined, kernel
+from hyperheur.engine.layout import GRID_FULL, MAX_LINKS, NONE, TERRAIN, Cell, Rules, Sprite, World
+from hyperheur.engine.pool import bit
+
+Span = tuple[int, int, int, int]  # the first and last grid column, then the first and last grid row
+
+
+@inlined
+def _line_of(rules: Rules, pixel: int) -> int:
+    """The grid column or row of a pixel, counting the ring as line 0."""
+    return ((pixel * rules.per_block) >> 40) + 1
+
+
+@inlined
+def _leaves_screen(rules: Rules, left: int, right: int, top: int, bottom: int) -> bool:
+    return (left | top | (rules.last_x - right) | (rules.last_y - bottom)) < 0
+
+
+@inlined
+def is_at_edge(rules: Rules, sprite: Sprite) -> bool:
+    return _leaves_screen(rules, sprite.x, sprite.x + sprite.w - 1, sprite.y, sprite.y + sprite.h - 1)
+
+
+@inlined
+def is_off_screen(rules: Rules, sprite: Sprite) -> bool:
+    right, bottom = sprite.x + sprite.w - 1, sprite.y + sprite.h - 1
+    return bool((right | bottom | (rules.last_x - sprite.x) | (rules.last_y - sprite.y)) < 0)
+
+
+@inlined
+def cell_span(rules: Rules, sprite: Sprite, dx: int, dy: int) -> Span:
+    """The cells that a sprite covers, when it is stretched by so many pixels."""
+    left, right = sprite.x + min(dx, 0), sprite.x + sprite.w - 1 + max(dx, 0)
+    top, bottom = sprite.y + min(dy, 0), sprite.y + sprite.h - 1 + max(dy, 0)
+    if _leaves_screen(rules, left, right, top, bottom):
+        left, right = min(max(left, -1), rules.last_x + 1), min(max(right, -1), rules.last_x + 1)
+        top, bottom = min(max(top, -1), rules.last_y + 1), min(max(bottom, -1), rules.last_y + 1)
+    return _line_of(rules, left), _line_of(rules, right), _line_of(rules, top), _line_of(rules, bottom)
+
+
+@inlined
+def enters_ring(rules: Rules, span: Span) -> bool:
+    left, right, top, bottom = span
+    return bool((left - 1) | (top - 1) | (rules.columns - right) | (rules.rows - bottom) < 0)
+
+
+@inlined
+def cell_at(rules: Rules, column: int, row: int) -> Cell:
+    return rules.cells[row * (rules.columns + 2) + column]
+
+
+@inlined
+def first_link(rules: Rules, column: int, row: int, wanted: int) -> int:
+    """The start of a cell's chain, or NONE if it holds none of the wanted types."""
+    cell = cell_at(rules, column, row)
+    return int(cell.head) if cell.mask & wanted else NONE
+
+
+@inlined
+def types_within(rules: Rules, span: Span) -> int:
+    """The mask of types that are linked in a span; for one of more than two lines either way, all types."""
+    left, right, top, bottom = span
+    if ((right - left) | (bottom - top)) & ~1:
+        return -1
+    upper = cell_at(rules, left, top).mask | cell_at(rules, right, top).mask
+    return int(upper | cell_at(rules, left, bottom).mask | cell_at(rules, right, bottom).mask)
+
+
+@inlined
+def may_touch(rules: Rules, sprite: Sprite, wanted: int) -> bool:
+    """A quick test of a linked sprite, which says no only if its cells hold no other sprite of the wanted types."""
+    place = rules.work.places[sprite.handle]
+    if place.is_large:
+        return True
+    a, b = rules.cells[place.upper_left], rules.cells[place.upper_right]
+    c, d = rules.cells[place.lower_left], rules.cells[place.lower_right]
+    if wanted & bit(sprite.type):
+        others = (a.mask | b.mask | c.mask | d.mask) & ~bit(sprite.type)
+        return (others | a.twice | b.twice | c.twice | d.twice) & wanted != 0
+    return (a.mask | b.mask | c.mask | d.mask) & wanted != 0
+
+
+@inlined
+def is_linked(rules: Rules, handle: int) -> bool:
+    return bool(rules.work.places[handle].epoch == rules.work.epoch)
+
+
+@inlined
+def is_linked_in(rules: Rules, handle: int, span: Span) -> bool:
+    left, right, top, bottom = span
+    place = rules.work.places[handle]
+    is_within = (left - place.left) | (place.right - right) | (top - place.top) | (place.bottom - bottom) >= 0
+    return is_within and is_linked(rules, handle)
+
+
+@inlined
+def link(rules: Rules, world: World, handle: int, sprite_type: int, span: Span) -> int:
+    """Link a pool sprite into a span's cells; returns the mask of types that were in them already."""
+    work, place = rules.work, rules.work.places[handle]
+    left, right, top, bottom = span
+    count, met, own, stride = work.link_count, 0, bit(sprite_type), rules.columns + 2
+    place.epoch, place.left, place.right, place.top, place.bottom = work.epoch, left, right, top, bottom
+    place.upper_left, place.upper_right = top * stride + left, top * stride + right
+    place.lower_left, place.lower_right = bottom * stride + left, bottom * stride + right
+    place.is_large = ((right - left) | (bottom - top)) & ~1 != 0
+    column, row = left, top
+    # One flat loop: nearly every sprite covers one or two cells, which nested ranges handle slowly.
+    while count < MAX_LINKS:
+        cell, new = rules.cells[row * stride + column], rules.links[count]
+        mask, head = cell.mask, cell.head
+        new.handle, new.type, new.next, new.past_type, new.cell = handle, sprite_type, head, head, row * stride + column
+        if mask & own:
+            cell.twice |= own
+            if rules.links[head].type == sprite_type:
+                new.past_type = rules.links[head].past_type
+        cell.mask, cell.head = mask | own, count
+        met |= mask
+        count += 1
+        if column < right:
+            column += 1
+        elif row < bottom:
+            column, row = left, row + 1
+        else:
+            work.link_count = count
+            return met
+    work.link_count, world.fault = count, GRID_FULL
+    return met
+
+
+@inlined
+def unlink_pool(rules: Rules) -> None:
+    """Leave only the terrain in the cells."""
+    for number in range(rules.terrain_links, rules.work.link_count):
+        cell = rules.cells[rules.links[number].cell]
+        cell.mask, cell.twice, cell.head = cell.terrain_mask, 0, cell.terrain_head
+    rules.work.link_count = rules.terrain_links
+
+
+@kernel
+def link_terrain(rules: Rules, piece: Sprite) -> None:
+    column, _, row, _ = cell_span(rules, piece, 0, 0)
+    cell = cell_at(rules, column, row)
+    if cell.terrain_head != NONE:
+        for handle in (piece.handle, rules.links[cell.terrain_head].handle):
+            rules.stacked[(handle - TERRAIN) >> 6] |= bit(handle - TERRAIN)
+    new = rules.links[rules.terrain_links]
+    new.handle, new.type = piece.handle, piece.type
+    new.next = new.past_type = cell.terrain_head
+    cell.head = cell.terrain_head = rules.terrain_links
+    cell.mask = cell.terrain_mask = cell.terrain_mask | bit(piece.type)
+    rules.terrain_links += 1
