@@ -18,7 +18,7 @@ from hyperheur.engine.layout import (
     World,
 )
 from hyperheur.engine.movement import overlap
-from hyperheur.engine.partners import gather_partners, mark_touched_pieces, partner, probe_ground
+from hyperheur.engine.partners import forget_partners, gather_partners, mark_touched_pieces, partner, probe_ground
 from hyperheur.engine.pool import bit, oldest, release_slot, sprite_of, timer_in, younger
 from hyperheur.engine.timers import queue_timer
 
@@ -35,6 +35,7 @@ def _apply(rules: Rules, world: World, rule: Rule, a: Sprite, b: Sprite) -> None
     world.score += rule.score_change * (1 if rule.timed else payments)
     if (a.x, a.y, a.w, a.h) != place:
         relink(rules, world, a)
+        forget_partners(rules)
 
 
 @inlined
@@ -98,6 +99,7 @@ def run_pairs(rules: Rules, world: World) -> None:
 @inlined
 def _run_pair(rules: Rules, world: World, pair: Interaction) -> None:
     first_new_id = world.next_id
+    forget_partners(rules)
     family = rules.kinds[pair.first].family
     for index in range(family.start, family.stop):
         sprite_type = rules.listed[index]
@@ -132,18 +134,22 @@ def _collide_terrain(rules: Rules, world: World, pair: Interaction, sprite_type:
 
 @kernel
 def _collide(rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_id: int) -> None:
-    rule = rules.rules[pair.rule]
-    if world.fault:
+    rule, feels_ground = rules.rules[pair.rule], rules.kinds[a.type].feels_ground
+    # Once doomed, it meets nobody else; but a batch is met regardless, and a walker still feels for the ground.
+    stops_when_doomed = not rule.in_batch and not feels_ground
+    if world.fault or (a.doomed and stops_when_doomed):
         return
     rules.work.partner_count = count = gather_partners(rules, world, pair, a, first_new_id)
     rules.work.effort += count
     for index in range(count):
         b = partner(rules, world, index)
         if not rule.in_batch:
-            if rules.kinds[a.type].feels_ground:
+            if feels_ground:
                 probe_ground(rules, a, b)
             if a.doomed or not overlap(a, b):
                 continue
         if index == 0 or not rule.in_batch:
             _apply(rules, world, rule, a, b)
         note_contact(rules, world, a, b)
+        if a.doomed and stops_when_doomed:
+            return

@@ -73,10 +73,18 @@ def relink(rules: Rules, world: World, sprite: Sprite) -> None:
     if not work.grid_ready:
         return
     span = cell_span(rules, sprite, 0, 0)
-    if not interests or is_linked_in(rules, sprite.handle, span):
+    if not interests or is_linked_in(rules, sprite.handle, span) or _stays_aloof(rules, sprite, span):
         _note_links(rules, sprite.type, 0, is_at_edge(rules, sprite))
     else:
         _link_afresh(rules, world, sprite)
+
+
+@inlined
+def _stays_aloof(rules: Rules, sprite: Sprite, span: Span) -> bool:
+    """Whether a crowd's survey left the sprite out, and would do so again."""
+    own, interests = bit(sprite.type), rules.kinds[sprite.type].interests
+    was_left_out = rules.work.crowds & own & ~interests != 0 and not is_linked(rules, sprite.handle)
+    return was_left_out and not types_within(rules, span) & interests
 
 
 @kernel

@@ -190,6 +190,8 @@ PLACE = record(
 )
 LINK = record(handle="i4", type="i4", next="i4", past_type="i4", cell="i4")  # past_type skips a run of its own type
 PULL = record(epoch="i8", rules="i8")
+# The partners found for one rectangle: a stretch of `work.partners`, valid while `era` is current.
+STACK = record(era="i8", x="i4", y="i4", w="i2", h="i2", start="i4", count="i4")
 EVENT = record(from_avatar="?", active_type="i4", passive_type="i4", active_id="i4", passive_id="i4", x="i4", y="i4")
 
 # Scratch space that has no meaning between ticks.
@@ -207,7 +209,10 @@ WORK = record(
     doomed_piece_count="i4",
     link_count="i4",
     shield_count="i4",
+    first_partner="i4",
     partner_count="i4",
+    kept_partners="i4",  # how much of `partners` the stacks hold
+    stack_era="i8",
     shoves="i4",  # counts moves of sprites other than a
     prey_type="i4",  # whose sprites the prey arrays hold, for the group that is being updated
     prey_count="i4",
@@ -217,8 +222,10 @@ WORK = record(
     nobody=SPRITE,  # stands in for a missing a or b
     box=SPRITE,
     shields=(SHIELD, MAX_TYPES * MAX_RULES),
+    doomed_counts=("i4", MAX_TYPES),  # of pool sprites
     doomed_pieces=("i4", MAX_PIECES),
-    partners=("i8", MAX_LINKS),
+    partners=("i8", 2 * MAX_LINKS),
+    stacks=(STACK, MAX_GRID_CELLS),  # by the cell of the top left corner
     touched=("i8", MAX_PIECES // 64 + 1),
     found=("i4", 2 * MAX_HANDLES),
     options=("i1", 8 * MAX_HANDLES),

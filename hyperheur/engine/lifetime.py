@@ -80,6 +80,8 @@ def hard_kill(rules: Rules, world: World, sprite: Sprite) -> None:
         if sprite.handle >= TERRAIN and not sprite.doomed:
             rules.work.doomed_pieces[rules.work.doomed_piece_count] = sprite.handle - TERRAIN
             rules.work.doomed_piece_count += 1
+        elif not sprite.doomed:
+            rules.work.doomed_counts[sprite.type] += 1
         sprite.doomed = True
 
 
@@ -136,8 +138,9 @@ def clean_up(rules: Rules, world: World) -> None:
 @inlined
 def _sweep_group(rules: Rules, world: World, sprite_type: int) -> None:
     group = world.groups[sprite_type]
-    handle, survivor = group.head, NONE
-    while handle != NONE:
+    handle, survivor, left = group.head, NONE, rules.work.doomed_counts[sprite_type]
+    rules.work.doomed_counts[sprite_type] = 0
+    while left:
         sprite = world.sprites[handle]
         following = sprite.next
         if sprite.doomed:
@@ -149,10 +152,12 @@ def _sweep_group(rules: Rules, world: World, sprite_type: int) -> None:
             release_slot(world, sprite.purse)
             release_slot(world, sprite.memory)
             release_slot(world, handle)
+            left -= 1
         else:
             survivor = handle
         handle = following
-    group.tail = survivor
+    if handle == NONE:
+        group.tail = survivor
 
 
 @kernel

@@ -1,20 +1,25 @@
-"""Looking up, in Java's order, the sprites that one sprite overlaps."""
+"""Looking up, in Java's order, the sprites that one sprite overlaps.
+
+Sprites that lie exactly on top of each other have the same partners. A long list is therefore kept until the pair has
+been run or something moves; otherwise two piles in one cell would cost the product of their sizes.
+"""
 
 from hyperheur.compiling.jit import inlined, kernel
-from hyperheur.engine.cells import cell_at, cell_span, first_link
+from hyperheur.engine.cells import Span, cell_at, cell_span, first_link
 from hyperheur.engine.grid import first_candidate, next_candidate
-from hyperheur.engine.layout import NONE, TERRAIN, Interaction, Rules, Sprite, World
+from hyperheur.engine.layout import MAX_LINKS, NONE, TERRAIN, Interaction, Rules, Sprite, World
 from hyperheur.engine.movement import overlap
 from hyperheur.engine.pool import bit, is_standing, sprite_of
 
 # A partner sorts by its type's place in the family, then by age; the low bits carry its handle.
 _HANDLE_BITS, _ID_BITS = 20, 32
 _PROBE_DEPTH = 3
+_WORTH_KEEPING = 3
 
 
 @inlined
 def partner(rules: Rules, world: World, index: int) -> Sprite:
-    return sprite_of(rules, world, rules.work.partners[index] & ((1 << _HANDLE_BITS) - 1))
+    return sprite_of(rules, world, rules.work.partners[rules.work.first_partner + index] & ((1 << _HANDLE_BITS) - 1))
 
 
 @inlined
@@ -29,27 +34,56 @@ def probe_ground(rules: Rules, a: Sprite, b: Sprite) -> None:
 @kernel
 def _sort_partners(rules: Rules, count: int) -> int:
     """Shell sort, which stays quick when thousands pile up in one cell; returns how many are distinct."""
-    partners, gap = rules.work.partners, count
+    partners, start, gap = rules.work.partners, rules.work.first_partner, count
+    stop = start + count
+    for index in range(count // 2):  # Chains start with the youngest, so this all but sorts them.
+        partners[start + index], partners[stop - 1 - index] = partners[stop - 1 - index], partners[start + index]
     while gap > 1:
         gap = 1 if gap < 5 else gap * 5 // 11
-        for index in range(gap, count):
+        for index in range(start + gap, stop):
             key, place = partners[index], index
-            while place >= gap and partners[place - gap] > key:
+            while place >= start + gap and partners[place - gap] > key:
                 partners[place] = partners[place - gap]
                 place -= gap
             partners[place] = key
-    distinct = 1
-    for index in range(1, count):
+    distinct = start + 1
+    for index in range(start + 1, stop):
         partners[distinct] = partners[index]
         distinct += partners[index] != partners[distinct - 1]
-    return distinct
+    return int(distinct - start)
+
+
+@inlined
+def forget_partners(rules: Rules) -> None:
+    rules.work.kept_partners = 0
+    rules.work.stack_era += 1
 
 
 @inlined
 def gather_partners(rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_id: int) -> int:
-    """Fill `work.partners` with the sprites of the pair's second family that overlap a; returns how many."""
-    feels_ground = rules.kinds[a.type].feels_ground
-    left, right, row, bottom = cell_span(rules, a, 0, _PROBE_DEPTH if feels_ground else 0)
+    """Let `partner` give the sprites of the pair's second family that overlap a; returns how many."""
+    work, feels_ground = rules.work, rules.kinds[a.type].feels_ground
+    span = cell_span(rules, a, 0, _PROBE_DEPTH if feels_ground else 0)
+    stack = work.stacks[span[2] * (rules.columns + 2) + span[0]]
+    # A walker's search has a side effect, and a member of the second family is missing from its own list.
+    can_share = not feels_ground and not pair.second_mask & bit(a.type)
+    is_current = work.kept_partners > 0 and can_share and stack.era == work.stack_era
+    if is_current and (stack.x, stack.y, stack.w, stack.h) == (a.x, a.y, a.w, a.h):
+        work.first_partner = stack.start
+        return int(stack.count)
+    work.first_partner = work.kept_partners
+    count = _search(rules, world, pair, a, first_new_id, span)
+    if count >= _WORTH_KEEPING and can_share and work.kept_partners + count <= MAX_LINKS:
+        stack.x, stack.y, stack.w, stack.h = a.x, a.y, a.w, a.h
+        stack.era, stack.start, stack.count = work.stack_era, work.first_partner, count
+        work.kept_partners += count
+    return count
+
+
+@inlined
+def _search(rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_id: int, span: Span) -> int:
+    feels_ground, start = rules.kinds[a.type].feels_ground, rules.work.first_partner
+    left, right, row, bottom = span
     count, column = 0, left
     while True:
         number = first_link(rules, column, row, pair.second_mask)
@@ -65,7 +99,7 @@ def gather_partners(rules: Rules, world: World, pair: Interaction, a: Sprite, fi
             if feels_ground:
                 probe_ground(rules, a, b)
             if overlap(a, b):
-                rules.work.partners[count] = (((rank << _ID_BITS) | b.id) << _HANDLE_BITS) | handle
+                rules.work.partners[start + count] = (((rank << _ID_BITS) | b.id) << _HANDLE_BITS) | handle
                 count += 1
         if column < right:
             column += 1

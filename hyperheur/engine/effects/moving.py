@@ -9,6 +9,7 @@ from hyperheur.engine.java_random import next_double, next_int
 from hyperheur.engine.layout import NONE, Rule, Rules, Sprite, World
 from hyperheur.engine.lifetime import kill
 from hyperheur.engine.movement import SOUTH, move_actively, put_back, step, take_place_of, travel, vector_of, walk
+from hyperheur.engine.partners import forget_partners
 from hyperheur.engine.pool import bit, list_family, list_group, sprite_of
 
 _CONTINUOUS_BLOCK = 10
@@ -33,6 +34,7 @@ def shove_back(rules: Rules, world: World, sprite: Sprite) -> None:
     if sprite.x != sprite.last_x or sprite.y != sprite.last_y or sprite.w != sprite.last_w or sprite.h != sprite.last_h:
         put_back(sprite)
         relink(rules, world, sprite)
+        forget_partners(rules)
         rules.work.shoves += 1
 
 
