@@ -4,7 +4,7 @@ A ring of cells around the level holds whatever has left the screen.
 """
 
 from hyperheur.compiling.jit import inlined, kernel
-from hyperheur.engine.layout import GRID_FULL, MAX_LINKS, NONE, TERRAIN, Cell, Rules, Sprite, World
+from hyperheur.engine.layout import GRID_FULL, MAX_LINKS, NONE, TERRAIN, Cell, Interaction, Rules, Sprite, World
 from hyperheur.engine.pool import bit
 
 Span = tuple[int, int, int, int]  # the first and last grid column, then the first and last grid row
@@ -55,10 +55,11 @@ def cell_at(rules: Rules, column: int, row: int) -> Cell:
 
 
 @inlined
-def first_link(rules: Rules, column: int, row: int, wanted: int) -> int:
-    """The start of a cell's chain, or NONE if it holds none of the wanted types."""
+def first_link(rules: Rules, column: int, row: int, pair: Interaction) -> int:
+    """Where in a cell's chain to look for the pair's second family, or NONE if the cell holds none of it."""
     cell = cell_at(rules, column, row)
-    return int(cell.head) if cell.mask & wanted else NONE
+    start = cell.terrain_head if pair.second_is_terrain else cell.head
+    return int(start) if cell.mask & pair.second_mask else NONE
 
 
 @inlined
@@ -72,17 +73,9 @@ def types_within(rules: Rules, span: Span) -> int:
 
 
 @inlined
-def may_touch(rules: Rules, sprite: Sprite, wanted: int) -> bool:
+def may_touch(rules: Rules, handle: int, wanted: int) -> bool:
     """A quick test of a linked sprite, which says no only if its cells hold no other sprite of the wanted types."""
-    place = rules.work.places[sprite.handle]
-    if place.is_large:
-        return True
-    a, b = rules.cells[place.upper_left], rules.cells[place.upper_right]
-    c, d = rules.cells[place.lower_left], rules.cells[place.lower_right]
-    if wanted & bit(sprite.type):
-        others = (a.mask | b.mask | c.mask | d.mask) & ~bit(sprite.type)
-        return (others | a.twice | b.twice | c.twice | d.twice) & wanted != 0
-    return (a.mask | b.mask | c.mask | d.mask) & wanted != 0
+    return bool(rules.work.places[handle].company & wanted)
 
 
 @inlined
@@ -99,21 +92,28 @@ def is_linked_in(rules: Rules, handle: int, span: Span) -> bool:
 
 
 @inlined
+def _announce(rules: Rules, number: int, newcomer: int) -> None:
+    """Add a type to the company of a chain's pool sprites. From its third sprite in a cell on, they all know of it."""
+    while number >= rules.terrain_links:
+        rules.work.places[rules.links[number].handle].company |= newcomer
+        number = rules.links[number].next
+
+
+@inlined
 def link(rules: Rules, world: World, handle: int, sprite_type: int, span: Span) -> int:
     """Link a pool sprite into a span's cells; returns the mask of types that were in them already."""
     work, place = rules.work, rules.work.places[handle]
     left, right, top, bottom = span
     count, met, own, stride = work.link_count, 0, bit(sprite_type), rules.columns + 2
     place.epoch, place.left, place.right, place.top, place.bottom = work.epoch, left, right, top, bottom
-    place.upper_left, place.upper_right = top * stride + left, top * stride + right
-    place.lower_left, place.lower_right = bottom * stride + left, bottom * stride + right
-    place.is_large = ((right - left) | (bottom - top)) & ~1 != 0
     column, row = left, top
     # One flat loop: nearly every sprite covers one or two cells, which nested ranges handle slowly.
     while count < MAX_LINKS:
         cell, new = rules.cells[row * stride + column], rules.links[count]
         mask, head = cell.mask, cell.head
         new.handle, new.type, new.next, new.past_type, new.cell = handle, sprite_type, head, head, row * stride + column
+        if head >= rules.terrain_links and not cell.twice & own:
+            _announce(rules, head, own)
         if mask & own:
             cell.twice |= own
             if rules.links[head].type == sprite_type:
@@ -126,7 +126,7 @@ def link(rules: Rules, world: World, handle: int, sprite_type: int, span: Span) 
         elif row < bottom:
             column, row = left, row + 1
         else:
-            work.link_count = count
+            work.link_count, place.company = count, met
             return met
     work.link_count, world.fault = count, GRID_FULL
     return met

@@ -108,7 +108,7 @@ def _run_pair(rules: Rules, world: World, pair: Interaction) -> None:
         handle, feels_ground = first_candidate(rules, world, sprite_type), rules.kinds[sprite_type].feels_ground
         while handle != NONE and world.sprites[handle].id < first_new_id:
             a = world.sprites[handle]
-            if feels_ground or may_touch(rules, a, pair.second_mask):
+            if feels_ground or may_touch(rules, handle, pair.second_mask):
                 _collide(rules, world, pair, a, first_new_id)
             handle = next_candidate(rules, a)
 
@@ -132,7 +132,7 @@ def _collide_terrain(rules: Rules, world: World, pair: Interaction, sprite_type:
                 mark_touched_pieces(rules, world, pair, sprite_type)
 
 
-@kernel
+@inlined
 def _collide(rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_id: int) -> None:
     rule, feels_ground = rules.rules[pair.rule], rules.kinds[a.type].feels_ground
     # Once doomed, it meets nobody else; but a batch is met regardless, and a walker still feels for the ground.
@@ -146,7 +146,7 @@ def _collide(rules: Rules, world: World, pair: Interaction, a: Sprite, first_new
         if not rule.in_batch:
             if feels_ground:
                 probe_ground(rules, a, b)
-            if a.doomed or not overlap(a, b):
+            if a.doomed or (index and not overlap(a, b)):  # An earlier partner may have parted them.
                 continue
         if index == 0 or not rule.in_batch:
             _apply(rules, world, rule, a, b)

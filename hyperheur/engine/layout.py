@@ -169,25 +169,22 @@ RULE = record(
     delayed="i4",
     **_declared_fields(declared.keys for declared in (*EFFECTS.values(), *TERMINATIONS.values())),
 )
-INTERACTION = record(first="i4", second="i4", rule="i4", second_mask="i8", first_mask="i8", scans_terrain="?")
+INTERACTION = record(
+    first="i4",
+    second="i4",
+    rule="i4",
+    second_mask="i8",
+    first_mask="i8",
+    scans_terrain="?",
+    second_is_terrain="?",
+)
 SHIELD = record(type="i4", against="i4", code="i4")
 
 # A cell heads a chain of links: this tick's pool sprites, then its terrain. `survey` is the last to pass through it.
 CELL = record(survey="i8", mask="i8", twice="i8", terrain_mask="i8", head="i4", terrain_head="i4")
-# Where a pool sprite was last linked: the grid lines, and the cells at the corners.
-PLACE = record(
-    epoch="i8",
-    left="i2",
-    right="i2",
-    top="i2",
-    bottom="i2",
-    upper_left="i4",
-    upper_right="i4",
-    lower_left="i4",
-    lower_right="i4",
-    next="i4",  # on its crowd's shortlist
-    is_large="?",  # it has more cells than its corners
-)
+# The grid lines in which a pool sprite was last linked. `company` is the mask of the others' types in those cells, and
+# `next` follows it on its crowd's shortlist.
+PLACE = record(epoch="i8", company="i8", left="i2", right="i2", top="i2", bottom="i2", next="i4")
 LINK = record(handle="i4", type="i4", next="i4", past_type="i4", cell="i4")  # past_type skips a run of its own type
 PULL = record(epoch="i8", rules="i8")
 # The partners found for one rectangle: a stretch of `work.partners`, valid while `era` is current.

@@ -86,7 +86,7 @@ def _search(rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_
     left, right, row, bottom = span
     count, column = 0, left
     while True:
-        number = first_link(rules, column, row, pair.second_mask)
+        number = first_link(rules, column, row, pair)
         while number != NONE:
             link = rules.links[number]
             rank, handle = rules.ranks[pair.second, link.type], link.handle

@@ -44,6 +44,7 @@ class TableBuilder:
         self._rule_numbers = {rule: number for number, rule in enumerate(game.rules)}
         self._pairs = [(first, second, rule) for first, second, rule in game.pairs if rule.values["enabled"]]
         self._terrain = self._terrain_types()
+        self._pooled = ({number for number, _, _ in level.placements} - self._terrain) | game.products()
 
     def build(self) -> None:
         self._fill_level()
@@ -194,6 +195,7 @@ class TableBuilder:
                 rules["pairs_between"][[[n & 63] for n in own], [n & 63 for n in others]] |= _mask(numbers)
             scans_terrain = any(a in firsts and b in seconds for a, b in stacked)
             rules["pairs"]["scans_terrain"][numbers] = scans_terrain
+            rules["pairs"]["second_is_terrain"][numbers] = self._pooled.isdisjoint(seconds)
             # Neither terrain on terrain nor ground just below a walker shows in the grid.
             if scans_terrain or rules["kinds"]["feels_ground"][firsts].any():
                 rules["always_pending"] |= _mask(numbers)
@@ -209,9 +211,7 @@ class TableBuilder:
 
     def _fill_orders(self) -> None:
         """A tick visits only the types that can be in the pool."""
-        rules, game = self._rules, self._game
-        pooled = {number for number, _, _ in self._level.placements} - self._terrain
-        pooled |= game.products()
+        rules, game, pooled = self._rules, self._game, self._pooled
         order = [number for number in reversed(game.sprite_order) if number in pooled]
         rules["update_count"], rules["update_order"][: len(order)] = len(order), order
         at_edges = {member for subject, _ in game.edges for member in self._family(subject)}
