@@ -26,7 +26,6 @@ from hyperheur.engine.cells import (
 from hyperheur.engine.layout import NONE, Rules, Sprite, World
 from hyperheur.engine.pool import bit
 
-CROWD_SIZE = 16
 _MOST_RESURVEYS = 2  # in a tick; beyond that, linking a whole crowd is cheaper
 _TANGLED = -2
 
@@ -107,7 +106,9 @@ def build_grid(rules: Rules, world: World) -> None:
     unlink_pool(rules)
     work.epoch, work.effort, work.pending, work.at_edge = work.epoch + 1, 0, rules.always_pending, 0
     work.grid_ready, work.resurveys = True, 0
-    work.crowds = work.shortlisted = crowds = _choose_crowds(rules, world) if world.used_slots > CROWD_SIZE else 0
+    work.crowds = work.shortlisted = crowds = (
+        _choose_crowds(rules, world) if world.used_slots >= rules.crowd_size else 0
+    )
     for index in range(rules.linked_count):
         sprite_type = rules.linked_types[index]
         if world.groups[sprite_type].head != NONE and not crowds & bit(sprite_type):
@@ -127,7 +128,7 @@ def _choose_crowds(rules: Rules, world: World) -> int:
         while rest:
             sprite_type = lowest_bit(rest)
             group = world.groups[sprite_type]
-            if group.head == NONE or group.count < CROWD_SIZE:
+            if group.head == NONE or group.count < rules.crowd_size:
                 eligible &= ~bit(sprite_type)
             elif group.count > size:
                 largest, size = sprite_type, group.count

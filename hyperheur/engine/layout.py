@@ -269,6 +269,7 @@ RULES = record(
     termination_count="i8",
     terrain_links="i8",
     always_pending="i8",
+    crowd_size="i8",  # the fewest sprites that make a crowd
     crowdable="i8",  # mask of the types that can be crowds
     work=WORK,
     update_order=("i4", MAX_TYPES),  # of the types that can be in the pool

@@ -14,6 +14,7 @@ from hyperheur.vgdl.description import GameDescription, Level, Rule, SpriteType
 from hyperheur.vgdl.effects import TIMER_KEYS, Trait
 from hyperheur.vgdl.keys import STILL, Form, Key
 
+CROWD_SIZE = 4  # For fewer sprites, a survey costs more than it saves.
 _JAVA_SPRITE_CAP = 10_000
 _PURSUING_RULES = ("path_alt_chaser", "random_path_alt_chaser")
 _CATEGORY_FLAGS = {
@@ -217,7 +218,7 @@ class TableBuilder:
         at_edges = {member for subject, _ in game.edges for member in self._family(subject)}
         linked = [number for number in sorted(pooled) if rules["kinds"]["interests"][number] or number in at_edges]
         rules["linked_count"], rules["linked_types"][: len(linked)] = len(linked), linked
-        rules["crowdable"] = _mask(self._crowdable(linked))
+        rules["crowd_size"], rules["crowdable"] = CROWD_SIZE, _mask(self._crowdable(linked))
 
         # StopCounter's switch can release an earlier counter one tick after the counts changed.
         ticks = [rule.values["limit"] for rule in game.terminations if rule.declaration.name == "Timeout"]
