@@ -3,9 +3,10 @@
 A ring of cells around the level holds whatever has left the screen.
 """
 
+from hyperheur.compiling.intrinsics import lowest_bit
 from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.layout import GRID_FULL, MAX_LINKS, NONE, TERRAIN, Cell, Interaction, Rules, Sprite, World
-from hyperheur.engine.pool import bit
+from hyperheur.engine.pool import bit, is_standing
 
 Span = tuple[int, int, int, int]  # the first and last grid column, then the first and last grid row
 
@@ -50,8 +51,13 @@ def enters_ring(rules: Rules, span: Span) -> bool:
 
 
 @inlined
+def cell_number(rules: Rules, column: int, row: int) -> int:
+    return int(row * (rules.columns + 2) + column)
+
+
+@inlined
 def cell_at(rules: Rules, column: int, row: int) -> Cell:
-    return rules.cells[row * (rules.columns + 2) + column]
+    return rules.cells[cell_number(rules, column, row)]
 
 
 @inlined
@@ -104,18 +110,19 @@ def link(rules: Rules, world: World, handle: int, sprite_type: int, span: Span) 
     """Link a pool sprite into a span's cells; returns the mask of types that were in them already."""
     work, place = rules.work, rules.work.places[handle]
     left, right, top, bottom = span
-    count, met, own, stride = work.link_count, 0, bit(sprite_type), rules.columns + 2
+    count, met, own = work.link_count, 0, bit(sprite_type)
     place.epoch, place.left, place.right, place.top, place.bottom = work.epoch, left, right, top, bottom
     column, row = left, top
     # One flat loop: nearly every sprite covers one or two cells, which nested ranges handle slowly.
     while count < MAX_LINKS:
-        cell, new = rules.cells[row * stride + column], rules.links[count]
+        number = cell_number(rules, column, row)
+        cell, new = rules.cells[number], rules.links[count]
         mask, head = cell.mask, cell.head
-        new.handle, new.type, new.next, new.past_type, new.cell = handle, sprite_type, head, head, row * stride + column
-        if head >= rules.terrain_links and not cell.twice & own:
-            _announce(rules, head, own)
-        if mask & own:
-            cell.twice |= own
+        new.handle, new.type, new.next, new.past_type, new.cell = handle, sprite_type, head, head, number
+        if head >= rules.terrain_links:
+            if not cell.twice & own:
+                _announce(rules, head, own)
+            cell.twice |= mask & own
             if rules.links[head].type == sprite_type:
                 new.past_type = rules.links[head].past_type
         cell.mask, cell.head = mask | own, count
@@ -133,18 +140,43 @@ def link(rules: Rules, world: World, handle: int, sprite_type: int, span: Span) 
 
 
 @inlined
-def unlink_pool(rules: Rules) -> None:
-    """Leave only the terrain in the cells."""
+def clear_cells(rules: Rules, world: World) -> None:
+    """Leave only the world's standing terrain in the cells."""
     for number in range(rules.terrain_links, rules.work.link_count):
         cell = rules.cells[rules.links[number].cell]
         cell.mask, cell.twice, cell.head = cell.terrain_mask, 0, cell.terrain_head
     rules.work.link_count = rules.terrain_links
+    changed = 0
+    for word in range(rules.standing_words):
+        changed |= rules.work.masked[word] ^ world.standing[word]
+    if changed:
+        _mask_terrain(rules, world)
+
+
+@kernel
+def _mask_terrain(rules: Rules, world: World) -> None:
+    """A destroyed piece keeps its link, since all worlds share it; but left in the mask, it would set off pairs."""
+    for word in range(rules.standing_words):
+        changed, rules.work.masked[word] = rules.work.masked[word] ^ world.standing[word], world.standing[word]
+        while changed:
+            cell = _cell_of(rules, rules.terrain[64 * word + lowest_bit(changed)])
+            mask, number = 0, cell.terrain_head
+            while number != NONE:
+                piece = rules.links[number]
+                mask |= bit(piece.type) if is_standing(world, piece.handle - TERRAIN) else 0
+                number = piece.next
+            cell.mask = cell.terrain_mask = mask
+            changed &= changed - 1
+
+
+@inlined
+def _cell_of(rules: Rules, piece: Sprite) -> Cell:
+    return cell_at(rules, _line_of(rules, piece.x), _line_of(rules, piece.y))
 
 
 @kernel
 def link_terrain(rules: Rules, piece: Sprite) -> None:
-    column, _, row, _ = cell_span(rules, piece, 0, 0)
-    cell = cell_at(rules, column, row)
+    cell = _cell_of(rules, piece)
     if cell.terrain_head != NONE:
         for handle in (piece.handle, rules.links[cell.terrain_head].handle):
             rules.stacked[(handle - TERRAIN) >> 6] |= bit(handle - TERRAIN)
@@ -152,5 +184,4 @@ def link_terrain(rules: Rules, piece: Sprite) -> None:
     new.handle, new.type = piece.handle, piece.type
     new.next = new.past_type = cell.terrain_head
     cell.head = cell.terrain_head = rules.terrain_links
-    cell.mask = cell.terrain_mask = cell.terrain_mask | bit(piece.type)
     rules.terrain_links += 1

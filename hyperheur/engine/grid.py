@@ -12,8 +12,9 @@ from hyperheur.compiling.intrinsics import lowest_bit
 from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.cells import (
     Span,
-    cell_at,
+    cell_number,
     cell_span,
+    clear_cells,
     enters_ring,
     is_at_edge,
     is_linked,
@@ -21,7 +22,6 @@ from hyperheur.engine.cells import (
     is_off_screen,
     link,
     types_within,
-    unlink_pool,
 )
 from hyperheur.engine.layout import NONE, Rules, Sprite, World
 from hyperheur.engine.pool import bit
@@ -86,7 +86,7 @@ def _stays_aloof(rules: Rules, sprite: Sprite, span: Span) -> bool:
     return was_left_out and not types_within(rules, span) & interests
 
 
-@kernel
+@inlined
 def _link_afresh(rules: Rules, world: World, sprite: Sprite) -> None:
     work, crowds = rules.work, rules.work.crowds & rules.kinds[sprite.type].interests
     span = _reach(rules, sprite, crowds != 0)
@@ -103,7 +103,7 @@ def _link_afresh(rules: Rules, world: World, sprite: Sprite) -> None:
 @inlined
 def build_grid(rules: Rules, world: World) -> None:
     work = rules.work
-    unlink_pool(rules)
+    clear_cells(rules, world)
     work.epoch, work.effort, work.pending, work.at_edge = work.epoch + 1, 0, rules.always_pending, 0
     work.grid_ready, work.resurveys = True, 0
     work.crowds = work.shortlisted = crowds = (
@@ -220,10 +220,10 @@ def _scan_apart(rules: Rules, world: World, crowd: int, handle: int) -> int:
         left, right, top, bottom = cell_span(rules, sprite, 0, 0)
         if is_at_edge(rules, sprite) or left != right or top != bottom:
             return _TANGLED
-        cell = cell_at(rules, left, top)
-        if cell.mask & interests:
+        cell = cell_number(rules, left, top)
+        if rules.cells[cell].mask & interests:
             break
-        if cell.survey == survey:
+        if rules.work.surveyed[cell] == survey:
             return _TANGLED
-        cell.survey, handle = survey, sprite.next
+        rules.work.surveyed[cell], handle = survey, sprite.next
     return handle

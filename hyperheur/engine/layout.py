@@ -180,8 +180,8 @@ INTERACTION = record(
 )
 SHIELD = record(type="i4", against="i4", code="i4")
 
-# A cell heads a chain of links: this tick's pool sprites, then its terrain. `survey` is the last to pass through it.
-CELL = record(survey="i8", mask="i8", twice="i8", terrain_mask="i8", head="i4", terrain_head="i4")
+# A cell heads a chain of links: this tick's pool sprites, then its terrain.
+CELL = record(mask="i8", twice="i8", terrain_mask="i8", head="i4", terrain_head="i4")
 # The grid lines in which a pool sprite was last linked. `company` is the mask of the others' types in those cells, and
 # `next` follows it on its crowd's shortlist.
 PLACE = record(epoch="i8", company="i8", left="i2", right="i2", top="i2", bottom="i2", next="i4")
@@ -224,9 +224,11 @@ WORK = record(
     partners=("i8", 2 * MAX_LINKS),
     stacks=(STACK, MAX_GRID_CELLS),  # by the cell of the top left corner
     touched=("i8", MAX_PIECES // 64 + 1),
+    masked=("i8", MAX_PIECES // 64 + 1),  # the pieces that the cells' masks show, kept between ticks
     found=("i4", 2 * MAX_HANDLES),
     options=("i1", 8 * MAX_HANDLES),
     shortlists=("i4", MAX_TYPES),  # the first handle of each
+    surveyed=("i8", MAX_GRID_CELLS),  # the last survey to find a sprite in each cell
     places=(PLACE, MAX_SLOTS),
     prey=("i4", 2 * MAX_HANDLES),
     prey_x=("i4", 2 * MAX_HANDLES),

@@ -76,7 +76,7 @@ def take_place_of(sprite: Sprite, other: Sprite) -> None:
 
 @inlined
 def step(kind: Kind, sprite: Sprite, dx: float, dy: float, pixels: int) -> None:
-    if sprite.lastmove < kind.cooldown or (dx == 0 and dy == 0):
+    if sprite.lastmove < kind.cooldown or abs(dx) + abs(dy) == 0:
         return
     if pixels == 0:
         pixels = trunc(sprite.speed)

@@ -5,7 +5,7 @@ been run or something moves; otherwise two piles in one cell would cost the prod
 """
 
 from hyperheur.compiling.jit import inlined, kernel
-from hyperheur.engine.cells import Span, cell_at, cell_span, first_link
+from hyperheur.engine.cells import Span, cell_at, cell_number, cell_span, first_link
 from hyperheur.engine.grid import first_candidate, next_candidate
 from hyperheur.engine.layout import MAX_LINKS, NONE, TERRAIN, Interaction, Rules, Sprite, World
 from hyperheur.engine.movement import overlap
@@ -64,7 +64,7 @@ def gather_partners(rules: Rules, world: World, pair: Interaction, a: Sprite, fi
     """Let `partner` give the sprites of the pair's second family that overlap a; returns how many."""
     work, feels_ground = rules.work, rules.kinds[a.type].feels_ground
     span = cell_span(rules, a, 0, _PROBE_DEPTH if feels_ground else 0)
-    stack = work.stacks[span[2] * (rules.columns + 2) + span[0]]
+    stack = work.stacks[cell_number(rules, span[0], span[2])]
     # A walker's search has a side effect, and a member of the second family is missing from its own list.
     can_share = not feels_ground and not pair.second_mask & bit(a.type)
     is_current = work.kept_partners > 0 and can_share and stack.era == work.stack_era
