@@ -106,9 +106,7 @@ def build_grid(rules: Rules, world: World) -> None:
     clear_cells(rules, world)
     work.epoch, work.effort, work.pending, work.at_edge = work.epoch + 1, 0, rules.always_pending, 0
     work.grid_ready, work.resurveys = True, 0
-    work.crowds = work.shortlisted = crowds = (
-        _choose_crowds(rules, world) if world.used_slots >= rules.crowd_size else 0
-    )
+    work.crowds = work.shortlisted = crowds = _choose_crowds(rules, world)
     for index in range(rules.linked_count):
         sprite_type = rules.linked_types[index]
         if world.groups[sprite_type].head != NONE and not crowds & bit(sprite_type):
@@ -128,7 +126,7 @@ def _choose_crowds(rules: Rules, world: World) -> int:
         while rest:
             sprite_type = lowest_bit(rest)
             group = world.groups[sprite_type]
-            if group.head == NONE or group.count < rules.crowd_size:
+            if group.count < rules.kinds[sprite_type].crowd_size or group.head == NONE:
                 eligible &= ~bit(sprite_type)
             elif group.count > size:
                 largest, size = sprite_type, group.count

@@ -218,7 +218,10 @@ class TableBuilder:
         at_edges = {member for subject, _ in game.edges for member in self._family(subject)}
         linked = [number for number in sorted(pooled) if rules["kinds"]["interests"][number] or number in at_edges]
         rules["linked_count"], rules["linked_types"][: len(linked)] = len(linked), linked
-        rules["crowd_size"], rules["crowdable"] = CROWD_SIZE, _mask(self._crowdable(linked))
+        rules["crowdable"] = _mask(self._crowdable(linked))
+        for number in linked:  # A crowd that collides with itself is often disbanded, so it must promise more.
+            kind = rules["kinds"][number]
+            kind["crowd_size"] = CROWD_SIZE**2 if kind["interests"] & _mask([number]) else CROWD_SIZE
 
         # StopCounter's switch can release an earlier counter one tick after the counts changed.
         ticks = [rule.values["limit"] for rule in game.terminations if rule.declaration.name == "Timeout"]

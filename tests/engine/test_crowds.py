@@ -9,7 +9,7 @@ from support import make_game
 from hyperheur import Action, HyperheurError
 from hyperheur.engine import tables
 
-NO_CROWDS = 1 << 30
+NO_CROWDS = 40_000
 PILES = """
 BasicGame square_size=10
     SpriteSet
