@@ -45,7 +45,8 @@ class TableBuilder:
         self._rule_numbers = {rule: number for number, rule in enumerate(game.rules)}
         self._pairs = [(first, second, rule) for first, second, rule in game.pairs if rule.values["enabled"]]
         self._terrain = self._terrain_types()
-        self._pooled = ({number for number, _, _ in level.placements} - self._terrain) | game.products()
+        self._placed, self._products = Counter(number for number, _, _ in level.placements), game.products()
+        self._pooled = (set(self._placed) - self._terrain) | self._products
 
     def build(self) -> None:
         self._fill_level()
@@ -218,23 +219,29 @@ class TableBuilder:
         at_edges = {member for subject, _ in game.edges for member in self._family(subject)}
         linked = [number for number in sorted(pooled) if rules["kinds"]["interests"][number] or number in at_edges]
         rules["linked_count"], rules["linked_types"][: len(linked)] = len(linked), linked
-        rules["crowdable"] = _mask(self._crowdable(linked))
         for number in linked:  # A crowd that collides with itself is often disbanded, so it must promise more.
             kind = rules["kinds"][number]
             kind["crowd_size"] = CROWD_SIZE**2 if kind["interests"] & _mask([number]) else CROWD_SIZE
+        rules["crowdable"] = _mask(self._crowdable([number for number in linked if self._may_be_many(number)]))
 
         # StopCounter's switch can release an earlier counter one tick after the counts changed.
         ticks = [rule.values["limit"] for rule in game.terminations if rule.declaration.name == "Timeout"]
         ticks += [0 for rule in game.terminations if rule.declaration.name == "StopCounter"]
         rules["judged_from"] = min([*ticks, layout.LAST_TICK])
 
-    def _crowdable(self, linked: list[int]) -> list[int]:
+    def _may_be_many(self, number: int) -> bool:
+        kind = self._rules["kinds"][number]
+        if kind["is_avatar"] or number in self._game.types[number].rivals:
+            return False
+        return number in self._products or bool(self._placed[number] >= kind["crowd_size"])
+
+    def _crowdable(self, numerous: list[int]) -> list[int]:
         """The types that collide, but neither are nor meet a walker, which feels for ground beyond its cells."""
         kinds, count = self._rules["kinds"], len(self._game.types)
         if count > 64:  # A mask of crowds must be exact.
             return []
         walkers = [number for number in range(count) if kinds["feels_ground"][number]]
-        colliding = [number for number in linked if kinds["interests"][number] and number not in walkers]
+        colliding = [number for number in numerous if kinds["interests"][number] and number not in walkers]
         return [number for number in colliding if not kinds["interests"][number] & _mask(walkers)]
 
     def _number_pieces(self) -> None:
