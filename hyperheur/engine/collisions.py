@@ -3,9 +3,10 @@
 from hyperheur.compiling.intrinsics import lowest_bit
 from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.binding import run_effect
+from hyperheur.engine.cells import is_at_edge, may_touch
 from hyperheur.engine.effects.killing import is_shielded
 from hyperheur.engine.events import note_contact
-from hyperheur.engine.grid import is_at_edge, may_touch, relink
+from hyperheur.engine.grid import first_candidate, next_candidate, relink
 from hyperheur.engine.layout import (
     MAX_EFFORT,
     NONE,
@@ -17,7 +18,7 @@ from hyperheur.engine.layout import (
     World,
 )
 from hyperheur.engine.movement import overlap
-from hyperheur.engine.partners import gather_partners, mark_touched_pieces, partner, probe_ground
+from hyperheur.engine.partners import forget_partners, gather_partners, mark_touched_pieces, partner, probe_ground
 from hyperheur.engine.pool import bit, oldest, release_slot, sprite_of, timer_in, younger
 from hyperheur.engine.timers import queue_timer
 
@@ -33,7 +34,8 @@ def _apply(rules: Rules, world: World, rule: Rule, a: Sprite, b: Sprite) -> None
     # A timed line pays whether or not the effect's condition held.
     world.score += rule.score_change * (1 if rule.timed else payments)
     if (a.x, a.y, a.w, a.h) != place:
-        relink(rules, world, a, False)
+        relink(rules, world, a)
+        forget_partners(rules)
 
 
 @inlined
@@ -97,17 +99,18 @@ def run_pairs(rules: Rules, world: World) -> None:
 @inlined
 def _run_pair(rules: Rules, world: World, pair: Interaction) -> None:
     first_new_id = world.next_id
+    forget_partners(rules)
     family = rules.kinds[pair.first].family
     for index in range(family.start, family.stop):
         sprite_type = rules.listed[index]
         if rules.kinds[sprite_type].last_piece:
             _collide_terrain(rules, world, pair, sprite_type, first_new_id)
-        handle, feels_ground = world.groups[sprite_type].head, rules.kinds[sprite_type].feels_ground
+        handle, feels_ground = first_candidate(rules, world, sprite_type), rules.kinds[sprite_type].feels_ground
         while handle != NONE and world.sprites[handle].id < first_new_id:
             a = world.sprites[handle]
-            if feels_ground or may_touch(rules, a, pair.second_mask):
+            if feels_ground or may_touch(rules, handle, pair.second_mask):
                 _collide(rules, world, pair, a, first_new_id)
-            handle = a.next
+            handle = next_candidate(rules, a)
 
 
 @inlined
@@ -129,20 +132,24 @@ def _collide_terrain(rules: Rules, world: World, pair: Interaction, sprite_type:
                 mark_touched_pieces(rules, world, pair, sprite_type)
 
 
-@kernel
+@inlined
 def _collide(rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_id: int) -> None:
-    rule = rules.rules[pair.rule]
-    if world.fault:
+    rule, feels_ground = rules.rules[pair.rule], rules.kinds[a.type].feels_ground
+    # Once doomed, it meets nobody else; but a batch is met regardless, and a walker still feels for the ground.
+    stops_when_doomed = not rule.in_batch and not feels_ground
+    if world.fault or (a.doomed and stops_when_doomed):
         return
     rules.work.partner_count = count = gather_partners(rules, world, pair, a, first_new_id)
     rules.work.effort += count
     for index in range(count):
         b = partner(rules, world, index)
         if not rule.in_batch:
-            if rules.kinds[a.type].feels_ground:
+            if feels_ground:
                 probe_ground(rules, a, b)
-            if a.doomed or not overlap(a, b):
+            if a.doomed or (index and not overlap(a, b)):  # An earlier partner may have parted them.
                 continue
         if index == 0 or not rule.in_batch:
             _apply(rules, world, rule, a, b)
         note_contact(rules, world, a, b)
+        if a.doomed and stops_when_doomed:
+            return

@@ -149,6 +149,7 @@ KIND = record(
     rivals=SPAN,
     interests="i8",  # mask of the types that it meets in some pair
     actions="i4",  # bit n stands for action n
+    crowd_size="i4",  # the fewest of its sprites that make a crowd
     purse_index="i4",
     resource_limit="i4",
     can_be_made="?",
@@ -169,14 +170,26 @@ RULE = record(
     delayed="i4",
     **_declared_fields(declared.keys for declared in (*EFFECTS.values(), *TERMINATIONS.values())),
 )
-INTERACTION = record(first="i4", second="i4", rule="i4", second_mask="i8", first_mask="i8", scans_terrain="?")
+INTERACTION = record(
+    first="i4",
+    second="i4",
+    rule="i4",
+    second_mask="i8",
+    first_mask="i8",
+    scans_terrain="?",
+    second_is_terrain="?",
+)
 SHIELD = record(type="i4", against="i4", code="i4")
 
 # A cell heads a chain of links: this tick's pool sprites, then its terrain.
-CELL = record(epoch="i8", mask="i8", twice="i8", terrain_mask="i8", head="i4", terrain_head="i4")
-PLACE = record(left="i2", right="i2", top="i2", bottom="i2")  # the grid lines in which a sprite was last linked
-LINK = record(handle="i4", type="i4", next="i4", past_type="i4")  # past_type skips the run of links of its type
+CELL = record(mask="i8", twice="i8", terrain_mask="i8", head="i4", terrain_head="i4")
+# The grid lines in which a pool sprite was last linked. `company` is the mask of the others' types in those cells, and
+# `next` follows it on its crowd's shortlist.
+PLACE = record(epoch="i8", company="i8", left="i2", right="i2", top="i2", bottom="i2", next="i4")
+LINK = record(handle="i4", type="i4", next="i4", past_type="i4", cell="i4")  # past_type skips a run of its own type
 PULL = record(epoch="i8", rules="i8")
+# The partners found for one rectangle: a stretch of `work.partners`, valid while `era` is current.
+STACK = record(era="i8", x="i4", y="i4", w="i2", h="i2", start="i4", count="i4")
 EVENT = record(from_avatar="?", active_type="i4", passive_type="i4", active_id="i4", passive_id="i4", x="i4", y="i4")
 
 # Scratch space that has no meaning between ticks.
@@ -184,13 +197,20 @@ WORK = record(
     epoch="i8",  # counts grid builds
     pending="i8",  # mask of the pairs that may have a collision
     at_edge="i8",  # mask of types
+    crowds="i8",  # mask of the types that are linked only in part
+    shortlisted="i8",  # mask of the crowds whose shortlist still has all that may collide
+    survey="i8",  # counts surveys of crowds
+    resurveys="i8",  # those that this tick's effects have caused
     doomed_types="i8",
     effort="i8",  # partners met and sprites listed by this tick's effects
     kills="i4",
     doomed_piece_count="i4",
     link_count="i4",
     shield_count="i4",
+    first_partner="i4",
     partner_count="i4",
+    kept_partners="i4",  # how much of `partners` the stacks hold
+    stack_era="i8",
     shoves="i4",  # counts moves of sprites other than a
     prey_type="i4",  # whose sprites the prey arrays hold, for the group that is being updated
     prey_count="i4",
@@ -200,11 +220,16 @@ WORK = record(
     nobody=SPRITE,  # stands in for a missing a or b
     box=SPRITE,
     shields=(SHIELD, MAX_TYPES * MAX_RULES),
+    doomed_counts=("i4", MAX_TYPES),  # of pool sprites
     doomed_pieces=("i4", MAX_PIECES),
-    partners=("i8", MAX_LINKS),
+    partners=("i8", 2 * MAX_LINKS),
+    stacks=(STACK, MAX_GRID_CELLS),  # by the cell of the top left corner
     touched=("i8", MAX_PIECES // 64 + 1),
+    masked=("i8", MAX_PIECES // 64 + 1),  # the pieces that the cells' masks show, kept between ticks
     found=("i4", 2 * MAX_HANDLES),
     options=("i1", 8 * MAX_HANDLES),
+    shortlists=("i4", MAX_TYPES),  # the first handle of each
+    surveyed=("i8", MAX_GRID_CELLS),  # the last survey to find a sprite in each cell
     places=(PLACE, MAX_SLOTS),
     prey=("i4", 2 * MAX_HANDLES),
     prey_x=("i4", 2 * MAX_HANDLES),
@@ -247,6 +272,7 @@ RULES = record(
     termination_count="i8",
     terrain_links="i8",
     always_pending="i8",
+    crowdable="i8",  # mask of the types that can be crowds
     work=WORK,
     update_order=("i4", MAX_TYPES),  # of the types that can be in the pool
     linked_types=("i4", MAX_TYPES),  # of those, the ones that some pair or edge rule names
@@ -271,6 +297,7 @@ Sprite = Annotated[Any, record_type(SPRITE)]
 Kind = Annotated[Any, record_type(KIND)]
 Rule = Annotated[Any, record_type(RULE)]
 Interaction = Annotated[Any, record_type(INTERACTION)]
+Cell = Annotated[Any, record_type(CELL)]
 Timer = Annotated[Any, record_type(TIMER)]
 Numbers = Annotated[Any, record_type(NUMBERS)]
 Pursuit = Annotated[Any, record_type(PURSUIT)]

@@ -14,6 +14,7 @@ from hyperheur.vgdl.description import GameDescription, Level, Rule, SpriteType
 from hyperheur.vgdl.effects import TIMER_KEYS, Trait
 from hyperheur.vgdl.keys import STILL, Form, Key
 
+CROWD_SIZE = 4  # For fewer sprites, a survey costs more than it saves.
 _JAVA_SPRITE_CAP = 10_000
 _PURSUING_RULES = ("path_alt_chaser", "random_path_alt_chaser")
 _CATEGORY_FLAGS = {
@@ -44,6 +45,8 @@ class TableBuilder:
         self._rule_numbers = {rule: number for number, rule in enumerate(game.rules)}
         self._pairs = [(first, second, rule) for first, second, rule in game.pairs if rule.values["enabled"]]
         self._terrain = self._terrain_types()
+        self._placed, self._products = Counter(number for number, _, _ in level.placements), game.products()
+        self._pooled = (set(self._placed) - self._terrain) | self._products
 
     def build(self) -> None:
         self._fill_level()
@@ -106,7 +109,7 @@ class TableBuilder:
         # A level that Java would cut short gets the usual room on top of its own sprites.
         placed = len(level.placements)
         rules["sprite_cap"] = _JAVA_SPRITE_CAP + (placed if placed > _JAVA_SPRITE_CAP + 1 else 0)
-        rules["cells"]["terrain_head"][: (level.columns + 2) * (level.rows + 2)] = NONE
+        rules["cells"][["head", "terrain_head"]][: (level.columns + 2) * (level.rows + 2)] = (NONE, NONE)
         nobody = rules["work"]["nobody"]
         nobody["handle"] = nobody["purse"] = NONE
         nobody["dead"] = True
@@ -194,6 +197,7 @@ class TableBuilder:
                 rules["pairs_between"][[[n & 63] for n in own], [n & 63 for n in others]] |= _mask(numbers)
             scans_terrain = any(a in firsts and b in seconds for a, b in stacked)
             rules["pairs"]["scans_terrain"][numbers] = scans_terrain
+            rules["pairs"]["second_is_terrain"][numbers] = self._pooled.isdisjoint(seconds)
             # Neither terrain on terrain nor ground just below a walker shows in the grid.
             if scans_terrain or rules["kinds"]["feels_ground"][firsts].any():
                 rules["always_pending"] |= _mask(numbers)
@@ -209,19 +213,36 @@ class TableBuilder:
 
     def _fill_orders(self) -> None:
         """A tick visits only the types that can be in the pool."""
-        rules, game = self._rules, self._game
-        pooled = {number for number, _, _ in self._level.placements} - self._terrain
-        pooled |= game.products()
+        rules, game, pooled = self._rules, self._game, self._pooled
         order = [number for number in reversed(game.sprite_order) if number in pooled]
         rules["update_count"], rules["update_order"][: len(order)] = len(order), order
         at_edges = {member for subject, _ in game.edges for member in self._family(subject)}
         linked = [number for number in sorted(pooled) if rules["kinds"]["interests"][number] or number in at_edges]
         rules["linked_count"], rules["linked_types"][: len(linked)] = len(linked), linked
+        for number in linked:  # A crowd that collides with itself is often disbanded, so it must promise more.
+            kind = rules["kinds"][number]
+            kind["crowd_size"] = CROWD_SIZE**2 if kind["interests"] & _mask([number]) else CROWD_SIZE
+        rules["crowdable"] = _mask(self._crowdable([number for number in linked if self._may_be_many(number)]))
 
         # StopCounter's switch can release an earlier counter one tick after the counts changed.
         ticks = [rule.values["limit"] for rule in game.terminations if rule.declaration.name == "Timeout"]
         ticks += [0 for rule in game.terminations if rule.declaration.name == "StopCounter"]
         rules["judged_from"] = min([*ticks, layout.LAST_TICK])
+
+    def _may_be_many(self, number: int) -> bool:
+        kind = self._rules["kinds"][number]
+        if kind["is_avatar"] or number in self._game.types[number].rivals:
+            return False
+        return number in self._products or bool(self._placed[number] >= kind["crowd_size"])
+
+    def _crowdable(self, numerous: list[int]) -> list[int]:
+        """The types that collide, but neither are nor meet a walker, which feels for ground beyond its cells."""
+        kinds, count = self._rules["kinds"], len(self._game.types)
+        if count > 64:  # A mask of crowds must be exact.
+            return []
+        walkers = [number for number in range(count) if kinds["feels_ground"][number]]
+        colliding = [number for number in numerous if kinds["interests"][number] and number not in walkers]
+        return [number for number in colliding if not kinds["interests"][number] & _mask(walkers)]
 
     def _number_pieces(self) -> None:
         counts = Counter(number for number, _, _ in self._level.placements if number in self._terrain)
