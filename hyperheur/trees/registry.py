@@ -48,6 +48,11 @@ class Member:
         return tuple(parameter for parameter in self.parameters if isinstance(parameter, GPType))
 
     @property
+    def is_built_in(self) -> bool:
+        """Its name does not tell, since a user's member may take the place of a built-in one."""
+        return self.function is not None and _is_built_in(self.function)
+
+    @property
     def signature(self) -> str:
         named = zip(self.parameter_names, self.parameters, strict=True)
         shown = ", ".join(f"{name}: {kind}" for name, kind in named if kind in self.arguments)
@@ -67,7 +72,7 @@ class Member:
         arguments = [types.int64 if each == types.boolean else each for each in signature_of(self.function).args]
         arguments[:0] = [machine_type(View)] * (len(self.call_parameters) - len(self.parameters))
         signature = (types.void if self.result in LIST_TYPES else types.float64)(*arguments)
-        if _is_built_in(self.function):
+        if self.is_built_in:
             entry = Entry(self.function, signature)
         else:
             imports.enter(Path(self.function.__code__.co_filename).parent)

@@ -18,6 +18,11 @@ from hyperheur.user_code import with_neighbours
 
 _DEFAULT_RANGES = {"weight": (0.1, 10.0), "radius": (1, 6), "steps": (1, 5), "rank": (1, 3), "amount": (1, 12)}
 _MAX_LINEAGE = 32
+# These came after the first release, so a plug-in may have had the name first. Add every new built-in member here.
+_YIELDING_NAMES = (
+    *("placed", "beside", "stuck", "moves_to_bring", "moves_to_match", "path_to_unplaced", "path_to_push"),
+    *("time_to_collision", "holds_fewer", "first_while"),
+)
 
 
 class _SetFile(Settings):
@@ -39,6 +44,11 @@ class _Draft:
     ranges: dict[str, tuple[float, float]] = field(default_factory=lambda: dict(_DEFAULT_RANGES))
     summary: str = ""
     files: list[Path] = field(default_factory=list)
+
+    def make_way_for(self, name: str) -> None:
+        if name in _YIELDING_NAMES and self.catalogue[name] is built_in_declarations()[name]:
+            for table in (self.catalogue, self.odds, self.signs):
+                table.pop(name, None)
 
 
 def shipped_sets() -> dict[str, Path]:
@@ -77,6 +87,7 @@ def _read(path: Path, heirs: tuple[Path, ...]) -> _Draft:
 
     for plugin in written.plugins:
         for declared in load_plugin(path.parent / plugin):
+            draft.make_way_for(declared.name)
             if draft.catalogue.setdefault(declared.name, declared) != declared:
                 raise HyperheurError(f"{path.parent / plugin}: the name {declared.name!r} is taken; choose another")
             if isinstance(declared, Member):

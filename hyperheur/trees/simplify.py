@@ -13,7 +13,7 @@ from typing import Any, cast
 from hyperheur.trees.branches import Branch
 from hyperheur.trees.gp_types import BOOL, MEASURE, WEIGHT
 from hyperheur.trees.registry import Member, built_in_declarations
-from hyperheur.trees.tree import LARGEST_VALUE, MAX_HEIGHT, Tree, constant_node, is_constant, member_node
+from hyperheur.trees.tree import LARGEST_VALUE, MAX_HEIGHT, Tree, UsersNode, constant_node, is_constant, member_node
 
 ORDINARY_READING = 1e6
 _UNBOUNDED = ("product", "quotient")  # aggregations that reach LARGEST_VALUE in ordinary games
@@ -65,15 +65,18 @@ def _computed(branch: Branch) -> float:
     return cast(Any, _built_in(branch.name).function)(*map(_known, branch.children))
 
 
+def _second_goal_bonus() -> float:
+    return cast(Any, _built_in("first_while").function)(False, 0.0, 0.0)
+
+
 def _is_users(branch: Branch) -> bool:
-    return bool(branch.name) and branch.name not in built_in_declarations()
+    return isinstance(branch.node, UsersNode)
 
 
 def _identity(branch: Branch) -> Hashable:
     """Equal for branches that are sure to have equal values. A user's template may simulate."""
-    names = {node.name for node in branch.tree if not is_constant(node)}
-    is_steady = names <= built_in_declarations().keys() and names.isdisjoint(_SIMULATING)
-    return branch.tree.key if is_steady else object()
+    may_vary = any(_is_users(each) or each.name in _SIMULATING for each in _below(branch))
+    return object() if may_vary else branch.tree.key
 
 
 def _simplified(branch: Branch, may_round: bool) -> Branch:
@@ -90,6 +93,8 @@ def _simplified(branch: Branch, may_round: bool) -> Branch:
 
 def _pruned(branch: Branch) -> Branch:
     """The rules that change no bit of the value."""
+    if _is_users(branch):
+        return branch
     children = branch.children
     known = [_known(child) for child in children]
     if branch.name in _FOLDED and None not in known:
@@ -107,6 +112,10 @@ def _pruned(branch: Branch) -> Branch:
             return children[1]
         case "if_else", [0, _, _]:
             return children[2]
+        case "first_while", [1, _, _]:
+            return children[1]
+        case "first_while", [0, _, _]:
+            return _pruned(_apply("add", children[2], _number(_second_goal_bonus())))
         case ("both", [0, _] | [_, 0]) | ("either", [1, _] | [_, 1]):
             return _truth(branch.name == "either")
         case "negation", _ if children[0].name == "negation":
@@ -147,6 +156,8 @@ def _reach(branch: Branch) -> float:
             return math.prod(min(_reach(child), LARGEST_VALUE) for child in branch.children)
         case "smaller" | "larger" | "if_else":
             return max(map(_reach, branch.children[-2:]))
+        case "first_while" if not _is_users(branch):
+            return max(map(_reach, branch.children[-2:])) + _second_goal_bonus()
     is_wild = branch.name in ("divide", *_UNBOUNDED) or any(map(_is_users, _below(branch)))
     return LARGEST_VALUE if is_wild else ORDINARY_READING
 

@@ -57,9 +57,13 @@ def constant_node(kind: Any, value: float) -> gp.Terminal:
     return gp.Terminal(value, False, kind)
 
 
+class UsersNode(gp.Primitive):
+    """Of a member about which nothing may be assumed, whatever its name."""
+
+
 @cache
 def member_node(member: Member) -> gp.Primitive:
-    return gp.Primitive(member.name, list(member.arguments), member.result)
+    return (gp.Primitive if member.is_built_in else UsersNode)(member.name, list(member.arguments), member.result)
 
 
 def is_constant(node: Any) -> bool:
