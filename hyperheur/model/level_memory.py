@@ -18,8 +18,12 @@ from hyperheur.model.observation import UNLIMITED, Cell, Meter, Observation
 from hyperheur.model.queries import distance_between, fill_grid, follow_walls, key_of, last_success_of, value_of
 from hyperheur.model.records import CONTACT_STATISTICS, IMPASSABLE
 
-_RATES = ("pays", "harms", "blocks", "pays_when_shot")
-_STATISTICS = np.dtype([*((name, "f4") for name in _RATES), ("seen", "?")])
+_STATISTICS = np.dtype(
+    [
+        *((name, "f4") for name in ("pays", "harms", "blocks", "pays_when_shot")),
+        *(("seen", "?"), ("is_pushed", "?"), ("directions", "u1"), ("speed", "f4")),
+    ]
+)
 
 
 class LevelMemory:
@@ -115,7 +119,8 @@ class LevelMemory:
             memory = self._model.memory
         contacts = np.frombuffer(memory.contact_statistics, CONTACT_STATISTICS)
         seen = np.isin(np.arange(len(contacts)), memory.seen_types)
-        return np.rec.fromarrays([*(contacts[name] for name in _RATES), seen], _STATISTICS)
+        columns = [seen if name == "seen" else contacts[name] for name in _STATISTICS.names or ()]
+        return np.rec.fromarrays(columns, _STATISTICS)
 
     def _by_column(self, cells: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
         return cells.reshape(self._size[::-1]).T

@@ -143,7 +143,7 @@ class Observation:
         return self._level.visits()
 
     def contact_statistics(self) -> np.recarray[Any, Any]:
-        """By type, what the survey has found that contact does. Asking starts the survey, which costs calls."""
+        """By type, what contact does and how its sprites move. Asking starts the survey, which costs calls."""
         return self._level.contact_statistics()
 
     @property

@@ -106,13 +106,14 @@ def _note_contacts(model: Model, before: SimState, after: SimState, tried_to_mov
 
 @kernel
 def _note_moves(model: Model, before: SimState, after: SimState, of_every_type: bool) -> None:
-    """Of every type, or only of those that the avatar has just touched. A sprite that it touches counts as pushed."""
+    """Of every type, or only of the avatar's and those that it has just touched, which count as pushed."""
     earlier, later, block = world_in(before), world_in(after), rules_in(model).block
     avatar = later.sprites[later.avatar]
     for index in range(model.visible_count):
         group, statistics = later.groups[model.visible_types[index]], model.contacts[model.visible_types[index]]
         is_touched = bool(group.touched & BY_AVATAR)
-        handle = group.head if is_touched or of_every_type else NOBODY
+        is_wanted = of_every_type or is_touched or model.visible_types[index] == avatar.type
+        handle = group.head if is_wanted else NOBODY
         while handle != NOBODY:
             was, now = earlier.sprites[handle], later.sprites[handle]
             dx, dy = now.x - was.x, now.y - was.y
