@@ -70,7 +70,7 @@ class Learner:
         self.progress = Progress()
         self._settings, self._next_case, self._judge, self._sprite_types = settings, next_case, judge, sprite_types
         self._seed, self._generator = seed, random.Random(seed)
-        self._breeder = Breeder(settings, primitives, ranking)
+        self._breeder, self._ranking = Breeder(settings, primitives, ranking), ranking
         self._unfinished: Generator[None, None, None] | None = None
         self._pause_at: float = 0
         self._news: list[News] = []
@@ -113,7 +113,7 @@ class Learner:
     def _run_generation(self) -> Generator[None, None, None]:
         settings, number = self._settings, self.progress.generations
         case = yield from self._pick_case(0)
-        trees = self._breeder.breed(self.population, self._sprite_types or case.snapshot.memory.seen_types)
+        trees = self._breed(self._sprite_types or case.snapshot.memory.seen_types)
         distinct = {tree.key: tree for tree in trees}
         results: dict[object, list[float]] = {key: [] for key in distinct}
         objectives: dict[object, list[tuple[float, ...]]] = {key: [] for key in distinct}
@@ -144,6 +144,16 @@ class Learner:
         self.progress.generations += 1
         first_round = fmean(results[tree.key][0] for tree in trees)
         self._news.append(Generation(number, self.population, first_round, self.progress.evaluations))
+
+    def _breed(self, sprite_types: Sequence[int]) -> list[Individual]:
+        """Ranking a term that simulates takes calls, and they come out of those that the judge has left."""
+        judge, ranking = self._judge, self._ranking
+        if not ranking:
+            return self._breeder.breed(self.population, sprite_types)
+        ranking.calls_left = judge.limit - judge.calls
+        trees = self._breeder.breed(self.population, sprite_types)
+        judge.limit = judge.calls + ranking.calls_left
+        return trees
 
     def _pick_case(self, round_number: int) -> Generator[None, None, Case]:
         """Skip a state in which the game is all but over: any tree does well there, so good ones would be lost."""

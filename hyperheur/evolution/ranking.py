@@ -3,12 +3,15 @@
 The loss is that of a conditional logit, which is convex in a sum's weights.
 """
 
+import math
 import random
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from hyperheur.evolution.cases import OutOfWork
+from hyperheur.model.observation import UNLIMITED
 from hyperheur.search.examples import LevelExamples
 from hyperheur.trees.branches import Branch
 from hyperheur.trees.gp_types import MEASURE
@@ -27,6 +30,7 @@ _LARGEST_DIFFERENCE = 1000.0
 
 class Ranking:
     def __init__(self, levels: Sequence[LevelExamples], catalogue: Mapping[str, Member]) -> None:
+        self.calls_left = math.inf  # for templates that simulate
         self._levels, self._evaluator = levels, TreeEvaluator(catalogue)
         self._weighted = member_node(catalogue["weighted"])
         sizes = np.concatenate([level.sizes for level in levels])
@@ -41,7 +45,7 @@ class Ranking:
             if self._cached_values > _MOST_CACHED_VALUES:
                 self._columns, self._cached_values = {}, 0
             self._evaluator.load((self._term(1.0, branch) if branch.node.ret is MEASURE else branch).tree)
-            values = np.concatenate([level.values(self._evaluator) for level in self._levels])
+            values = np.concatenate([self._values(level) for level in self._levels])
             values = (values - values[self._starts][self._decision_of]).clip(-_LARGEST_DIFFERENCE, _LARGEST_DIFFERENCE)
             self._columns[key] = values.astype(np.float32) if values.any() else None
             self._cached_values += len(values)
@@ -81,6 +85,14 @@ class Ranking:
         curvatures = np.maximum((columns * columns) @ shares - (means * means).sum(axis=1), 0) + _RIDGE
         (place,) = random.choices(range(len(useful)), (slopes**2 / curvatures + 1e-9).tolist())
         return self._term(slopes[place] / curvatures[place] / (scale if scale > 1e-3 else 1.0), useful[place])
+
+    def _values(self, level: LevelExamples) -> Array:
+        before = level.model.calls
+        values = level.values(self._evaluator, int(max(min(self.calls_left, UNLIMITED // 2), 0)))
+        self.calls_left -= level.model.calls - before
+        if level.model.is_exhausted:
+            raise OutOfWork
+        return values
 
     def _term(self, weight: float, measure: Branch) -> Branch:
         return Branch(self._weighted, (Branch(weight_node(float(weight))), measure))

@@ -62,9 +62,12 @@ class LevelExamples:
         """How many states each decision has."""
         return np.diff(self._record["decisions"]["stop"][: len(self._memories)], prepend=0)
 
-    def values(self, evaluator: Evaluator) -> np.ndarray[Any, Any]:
-        """Of every state, with the memory of its decision. The array is valid until the next call."""
-        self.model.run(_evaluate_all, UNLIMITED, evaluator.address, self._block.address)
+    def values(self, evaluator: Evaluator, calls: int = UNLIMITED) -> np.ndarray[Any, Any]:
+        """Of every state, with the memory of its decision. The array is valid until the next call.
+
+        Templates that simulate may make `calls`; if they want more, the model is exhausted.
+        """
+        self.model.run(_evaluate_all, calls, evaluator.address, self._block.address)
         return self._record["values"][: self._record["state_count"]]
 
 
