@@ -156,6 +156,8 @@ def _plan(model: Model, evaluator: EvaluatorRecord, search: LookaheadRecord, pla
     call_at(player.look_ahead, model, evaluator, search, player.state)
     is_calm = not search.has_seen_loss
     if with_care or (player.is_careful and not is_calm):
+        # How many passes follow depends on earlier rollouts, so the draws after them must not.
+        later_draws = scramble(model.draws)
         while model.calls < stop_at and player.agreeing_passes < _PASSES_TO_RULE_OUT_CHANCE and not model.exhausted:
             for action in range(ACTION_COUNT):
                 player.totals[action] = search.action_values[action]
@@ -166,6 +168,7 @@ def _plan(model: Model, evaluator: EvaluatorRecord, search: LookaheadRecord, pla
                 if value != mean:
                     search.action_values[action], player.agreeing_passes = mean + (value - mean) / passes, -1
             player.agreeing_passes += player.agreeing_passes >= 0
+        model.draws = later_draws
     player.plan = search.action_plans[best_action(model, search)]
     player.planned = min(player.stride, search.depth) if is_calm and not with_care else 1
 
