@@ -3,8 +3,10 @@
 from support import Bench, make_game, observe
 
 from hyperheur.agents.catalogue import agent_settings
+from hyperheur.evolution.cases import Case, Judge
 from hyperheur.evolution.learner import Learner
 from hyperheur.evolution.snapshots import Snapshot
+from hyperheur.search.rollout import Manner
 from hyperheur.trees.set_files import load_primitive_set
 from hyperheur.trees.text import parse_tree
 
@@ -25,4 +27,5 @@ def learner_for(seed, agent="gp", formulas=(), **overrides):
     primitives = load_primitive_set(settings.primitives)
     snapshot = Snapshot(observe(state), Bench(state).model.memory)
     seeds = [parse_tree(formula, primitives.catalogue, state.game.type_names) for formula in formulas]
-    return Learner(settings, primitives, seed, lambda: snapshot, seeds)
+    case = Case(snapshot, 0, Manner(settings.horizon, settings.coast))
+    return Learner(settings, primitives, seed, lambda _: case, Judge(settings, primitives), seeds)

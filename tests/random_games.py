@@ -17,8 +17,9 @@ from support import MAZE, make_game, write_game
 
 import hyperheur
 from hyperheur import Action, HyperheurError
-from hyperheur.agents.catalogue import AGENTS
+from hyperheur.agents.catalogue import AGENTS, resolve_agent
 from hyperheur.errors import OutsideFault
+from hyperheur.studies.gp_run import Training, run_gp
 from hyperheur.vgdl.classes import CLASSES
 from hyperheur.vgdl.effects import EFFECTS
 from hyperheur.vgdl.keys import Form
@@ -89,6 +90,21 @@ def play_with_agents(game, folder, seed, agent):
     assert play_briefly(game, folder, seed, primitives=primitives, heuristic=heuristic, budget="50calls").actions
 
 
+def evolve_briefly(game, folder, seed):
+    """Demonstrations, examples and rollouts of whole levels, over every template."""
+    rules, level = (source.text for source in game.sources)
+    short = make_game(level, f"{rules}\n TerminationSet\n  Timeout limit=12")
+    settings = {"primitives": str(every_template.write_set(folder / "all.toml")), "population": 4, "depth": 2}
+    run_gp(
+        resolve_agent("gp", settings),
+        Training([short], []),
+        seed,
+        generations=1,
+        calls=100_000,
+        on_generation=lambda point: None,
+    )
+
+
 def main(games, folder):
     faults, counts, agents = [], Counter(), cycle(AGENTS)
 
@@ -109,6 +125,9 @@ def main(games, folder):
             with contextlib.suppress(OutsideFault):  # A game may outgrow a limit.
                 play_with_agents(state.game, folder, seed, agent := next(agents))
                 counts[agent] += 1
+                if counts["evolved"] < 5:
+                    evolve_briefly(state.game, folder, seed)
+                    counts["evolved"] += 1
         counts["played"] += 1
         counts["left the screen"] += bool((state.sprites()["x"] < 0).any())
         assert not faults, f"game {seed}: {faults[0].exc_value!r}"

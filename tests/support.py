@@ -96,13 +96,23 @@ class Bench:
         self.model.observe(observation)
         self.load(formula)
         self.parts = (self.model, self.evaluator)
-        self.lookahead, self.player = Lookahead(*self.parts, settings), RolloutPlayer(*self.parts, settings)
+        self.lookahead, self.player = Lookahead(*self.parts, settings), RolloutPlayer(*self.parts, settings, surveys)
+        self._start = observation, self.model.memory
 
     def load(self, formula):
         self.evaluator.load(parse_tree(formula, self._catalogue, self._names))
 
     def value(self):
         return self.model.value(self.evaluator)
+
+    def begin(self, seed, manner):
+        """Begin a rollout, with the memory as it was before any."""
+        self.model.observe(*self._start)
+        self.player.begin(seed, manner)
+
+    def roll_out(self, seed, manner):
+        self.begin(seed, manner)
+        return self.player.play(10**9)
 
     def pace(self, meter):
         pace = Pace(self.model)

@@ -6,8 +6,10 @@ import random
 from dataclasses import fields
 from pathlib import Path
 
+import networkx as nx
 import numpy as np
 import pytest
+from scipy.optimize import linear_sum_assignment
 from support import write_game
 
 import hyperheur
@@ -18,7 +20,7 @@ from hyperheur.model.observation import Meter
 from hyperheur.model.records import CONTACT_STATISTICS, IMPASSABLE
 
 LEVEL = "wwwwwwwww\nwA.c.t.bw\nwcs.w..hw\nw..ow..gw\nwwwwwwwww"
-TYPE = {"goal": 2, "trap": 3, "coin": 4}
+TYPE = {"goal": 2, "trap": 3, "coin": 4, "crate": 5, "bat": 6}
 
 
 def of_type(seen, name):
@@ -42,6 +44,29 @@ def least_visited(seen):
     return min(seen.path_length(cell(seen, seen.avatar), (x, y)) + 2 * seen.visits()[x, y] for x, y in free)
 
 
+def cost(seen, x, y):
+    is_inside = 0 <= x < seen.size[0] and 0 <= y < seen.size[1]
+    return min(seen.cell_costs()[x, y], IMPASSABLE) if is_inside else IMPASSABLE
+
+
+def moves(seen, name, start, target):
+    """From one cell to another, as a type has been seen to move."""
+    statistics, graph = seen.contact_statistics()[TYPE[name]], nx.DiGraph()
+    for x, y in np.argwhere(seen.cell_costs() < math.inf).tolist():
+        for bit, (dx, dy) in enumerate([(0, -1), (-1, 0), (0, 1), (1, 0)]):
+            is_pushed = (statistics.is_pushed or not statistics.directions) and not cost(seen, x - dx, y - dy)
+            if (is_pushed or statistics.directions >> bit & 1) and cost(seen, x + dx, y + dy) < IMPASSABLE:
+                graph.add_edge((x, y), (x + dx, y + dy))
+    graph.add_node(start)
+    return nx.single_source_shortest_path_length(graph, start).get(target, 2 * sum(seen.size))
+
+
+def bats_matched_to_coins(seen):
+    bats, coins = ([cell(seen, sprite) for sprite in of_type(seen, name)] for name in ("bat", "coin"))
+    costs = np.array([[moves(seen, "bat", bat, coin) for coin in coins] for bat in bats])
+    return costs[linear_sum_assignment(costs)].sum()
+
+
 def tick_after_a_step(seen):
     future = seen.copy()
     future.advance(hyperheur.Action.NIL)
@@ -59,6 +84,8 @@ READINGS = {
     "avatar_holds_in_all": ("avatar_holds_in_all(view)", lambda seen: sum(seen.avatar.resources.values())),
     "avatar_of": (f"position_of(view, {ME})[1]", lambda seen: seen.avatar.y / seen.block_size),
     "cell_of": (f"cell_of(view, {ME})[0]", lambda seen: cell(seen, seen.avatar)[0]),
+    "cheapest_matching": ("cheapest_matching(view, 6, 4)", bats_matched_to_coins),
+    "cost_of_cell": ("cost_of_cell(view, 5, 1) + cost_of_cell(view, 0, 0)", lambda seen: cost(seen, 5, 1) + IMPASSABLE),
     "count_in": ("count_in(view, NPCS)", lambda seen: len(npcs(seen))),
     "count_of": ("count_of(view, 4)", lambda seen: len(of_type(seen, "coin"))),
     "first_in": ("type_of(view, first_in(view, PORTALS))", lambda seen: of_type(seen, "goal")[0].type),
@@ -75,6 +102,8 @@ READINGS = {
         f"manhattan(view, {ME}, {DOOR})",
         lambda seen: (abs(seen.avatar.x - 70) + abs(seen.avatar.y - 30)) / seen.block_size,
     ),
+    "moves_by_itself": ("moves_by_itself(view, 6, 0, 1)", lambda seen: seen.contact_statistics()[6].directions & 4 > 0),
+    "moves_to_nearest": ("moves_to_nearest(view, 5, 6, 3, 2)", lambda seen: moves(seen, "crate", (6, 3), (7, 3))),
     "next_in": ("next_in(view, first_in(view, NPCS)) != NOBODY", lambda seen: len(npcs(seen)) > 1),
     "next_of": ("next_of(view, first_of(view, 4)) != NOBODY", lambda seen: len(of_type(seen, "coin")) > 1),
     "path_length": (f"path_length(view, {ME}, {DOOR})", to_goal),
@@ -83,6 +112,7 @@ READINGS = {
     "path_to_nearest": (f"path_to_nearest(view, {ME}, 2)", to_goal),
     "position_of": (f"position_of(view, {ME})[0]", lambda seen: seen.avatar.x / seen.block_size),
     "score_of": ("score_of(view)", lambda seen: seen.score),
+    "speed_seen": ("speed_seen(view, 6)", lambda seen: seen.contact_statistics()[6].speed),
     "tick_of": ("tick_of(view)", lambda seen: seen.tick),
     "type_count": ("type_count(view)", lambda seen: seen.grid().shape[2]),
     "type_of": (f"type_of(view, {ME})", lambda seen: seen.avatar.type),
@@ -188,6 +218,7 @@ def test_a_users_agent_can_get_everything_that_the_built_in_ones_read(tmp_path):
     hyperheur.play(path, [0, 0], agent=reader, budget="200calls", seed=1)
 
     assert all(1.0 in reader.values[name] for name in ("is_harmful", "is_rewarding", "avatar_holds"))
+    assert all(1.0 in reader.values[name] for name in ("moves_by_itself", "speed_seen"))
     assert math.inf not in reader.values["path_length"]
     seen, hashed = zip(*reader.keys, strict=True)
     assert len(set(seen)) == len(set(hashed)) == len(reader.keys) > 50

@@ -89,6 +89,7 @@ def test_no_game_agent_or_template_reads_out_of_range():
     assert result.stderr.count("overrun:") == 1, result.stderr  # the planted one
     assert [agent for agent in AGENTS if counts.get(agent, 0) < 2] == []
     assert counts["played"] > 300
+    assert counts["evolved"] == 5
     assert counts["left the screen"] > 100
     assert (counts["at the cap"], counts["planted overruns noticed"]) == (10_001, 1)
 

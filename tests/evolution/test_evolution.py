@@ -9,6 +9,7 @@ from hyperheur.agents.catalogue import agent_settings
 from hyperheur.evolution.breeding import Breeder
 from hyperheur.evolution.learner import Champion, Generation
 from hyperheur.own_random import drawing_from
+from hyperheur.search.rollout import Manner
 from hyperheur.trees.branches import Branch
 from hyperheur.trees.gp_types import NUMBER, WEIGHT
 from hyperheur.trees.set_files import load_primitive_set
@@ -111,10 +112,8 @@ def test_a_set_decides_the_sign_of_new_terms(tmp_path):
 
 def test_a_rollout_coasts_to_see_what_follows():
     bench = Bench(make_game("Ac.........s.g").start(), "count(dart) + 2 * score", depth=1)
-    bench.player.begin(1, horizon=2, coast=30)
-    rollout = bench.player.play(10**6)
+    rollout = bench.roll_out(1, Manner(2, coast=30))
     assert (rollout.score, rollout.cleared, rollout.outcome) == (1, 1, None)
     assert (rollout.later_score, rollout.coasted, rollout.later_outcome) == (5, 30, None)
-    bench.player.begin(1, horizon=2, coast=500)
-    rollout = bench.player.play(10**6)
+    rollout = bench.roll_out(1, Manner(2, coast=500))
     assert (rollout.coasted, rollout.outcome, rollout.later_outcome) == (149, None, "loss")

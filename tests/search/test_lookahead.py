@@ -6,6 +6,7 @@ from support import Bench, make_game, value_of
 from hyperheur import Action
 from hyperheur.model.observation import Meter
 from hyperheur.search.lookahead import WIN_VALUE
+from hyperheur.search.rollout import Manner
 from hyperheur.trees.set_files import load_primitive_set
 from hyperheur.trees.text import parse_tree
 
@@ -80,9 +81,8 @@ def test_repeats_average_over_the_games_chance():
 
 def test_a_paused_rollout_ends_like_an_unbroken_one():
     bench = Bench(make_game(ROOM.replace("s", "b")).start(), "score - visits", merge=True)
-    bench.player.begin(7, 30)
-    whole = bench.player.play(10**9)
-    bench.player.begin(7, 30)
+    whole = bench.roll_out(7, Manner(30))
+    bench.begin(7, Manner(30))
     parts = [bench.player.play(1) for _ in range(whole.steps)]
     assert parts == [None] * (whole.steps - 1) + [whole]
     assert whole.steps > 3
@@ -90,8 +90,7 @@ def test_a_paused_rollout_ends_like_an_unbroken_one():
 
 def test_what_a_rollout_reports():
     bench = Bench(make_game("Ac...g").start(), "-path_to(goal)")
-    bench.player.begin(1, 10)
-    rollout = bench.player.play(10**9)
+    rollout = bench.roll_out(1, Manner(10))
     assert (rollout.outcome, rollout.steps, rollout.score, rollout.early_score) == ("win", 5, 1, 1)
     assert (rollout.novelty, rollout.contacts, rollout.changes) == (5, 2, 1)
     assert (rollout.first_value, rollout.last_value) == (-5, 0)
@@ -101,9 +100,6 @@ def test_one_trees_values_do_not_leak_into_the_next_rollout_on_the_same_seed():
     state = make_game("Ac.......g").start()
     bench, other = (Bench(state, formula, merge=True) for formula in ("path_to(goal)", "-path_to(goal)"))
     catalogue = load_primitive_set("default").catalogue
-    bench.player.begin(1, 10)
-    assert bench.player.play(10**9).outcome is None
+    assert bench.roll_out(1, Manner(10)).outcome is None
     bench.evaluator.load(parse_tree("-path_to(goal)", catalogue, state.game.type_names))
-    for each in (bench, other):
-        each.player.begin(1, 10)
-    assert bench.player.play(10**9) == other.player.play(10**9)
+    assert bench.roll_out(1, Manner(10)) == other.roll_out(1, Manner(10))

@@ -9,8 +9,9 @@ from support import ROOT, invoke, make_game, value_of, write_game
 
 import hyperheur
 from hyperheur import HyperheurError
-from hyperheur.trees.gp_types import RADIUS
+from hyperheur.trees.gp_types import RADIUS, SPRITE_TYPE
 from hyperheur.trees.set_files import load_primitive_set
+from hyperheur.trees.simplify import simplify
 from hyperheur.trees.text import parse_tree
 
 PAGE = (ROOT / "docs/primitives.md").read_text(encoding="utf-8")
@@ -64,14 +65,16 @@ def test_a_users_template_works_in_the_learners_process(walk_through, tmp_path):
 
 
 def test_a_stored_run_never_runs_a_plug_in(tmp_path):
-    code = 'open("ran", "w").close()\n@template\ndef one(view: View) -> float:\n    return 1.0\n'
+    code = 'open("ran", "w").close()\n@template\ndef east(view: View) -> float:\n'
+    code += "    return position_of(view, avatar_of(view))[0]\n"
     own = set_with(code, 'members = ["weighted"]\nplugins = ["own.py"]')
     game = write_game(tmp_path, "A.......g")
-    folder = hyperheur.play(game, budget="50calls", primitives=own, settings={"population": 2}).folder
+    settings = {"population": 2, "formula": "east"}
+    folder = hyperheur.play(game, budget="50calls", seed=1, primitives=own, settings=settings).folder
     Path("ran").unlink()
     Path("own.py").write_text(HEADER + code + "# edited, so that it would run again\n")
     run = hyperheur.load_run(folder)
-    assert run.tree(run.champions[-1].formula)[2].name == "one"
+    assert run.tree(run.formula)[2].name == "east"
     with pytest.raises(HyperheurError, match="--primitives"):
         hyperheur.play(game, budget="50calls", heuristic=folder)
     assert not Path("ran").exists()
@@ -94,6 +97,31 @@ def test_a_users_list_template_simulation_and_selection(tmp_path):
     settings = {**still, "newcomers": 0, "elites": 0, "selection": "clones", "population": 6, "horizon": 3}
     run = hyperheur.play(write_game(tmp_path, "A.wg"), seed=1, budget="9calls", primitives=own, settings=settings)
     assert [record.distinct for record in run.generations[:2]] == [6, 1]
+
+
+def test_a_plug_in_keeps_a_name_that_a_built_in_member_took_later():
+    own = set_with(
+        "@template\ndef stuck(view: View) -> float:\n    return 42.0\n"
+        "@operator\ndef first_while(condition: bool, a: float, b: float) -> float:\n    return b\n"
+        "@fitness\ndef placed(rollout):\n    return 1\n",
+        'extends = "default"\nplugins = ["own.py"]',
+    )
+    primitives, formula = load_primitive_set(own), "first_while(1 < 2, 0, stuck)"
+    assert (primitives.odds["first_while"], "placed" in primitives.odds) == (1, False)
+    assert primitives.hook("fitness", "placed")(None) == 1
+    assert value_of(formula, make_game("Ag").start(), own) == 42
+    assert simplify(parse_tree(formula, primitives.catalogue, []))[0].name == "first_while"
+    assert load_primitive_set("default").catalogue["stuck"].is_built_in
+
+    Path("other.py").write_text(Path("own.py").read_text())
+    Path("both.toml").write_text('extends = "own.toml"\nplugins = ["other.py"]')
+    with pytest.raises(HyperheurError, match="'stuck' is taken"):
+        load_primitive_set("both.toml")
+
+
+def test_the_general_set_is_all_of_the_default_one_that_names_no_sprite():
+    wanted = {member.name for member in load_primitive_set("default").members if SPRITE_TYPE not in member.arguments}
+    assert set(load_primitive_set("general").odds) == wanted
 
 
 def test_a_set_extends_drops_and_sets_ranges():

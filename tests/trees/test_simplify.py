@@ -60,7 +60,7 @@ def test_random_trees_keep_their_values(name):
 def test_values_survive_clamps_zeros_and_protected_division(tmp_path):
     members = "weighted constant add multiply divide smaller larger if_else less both either negation any_left score"
     path = tmp_path / "harsh.toml"
-    path.write_text(f"members = {[*members.split(), 'health', 'product', 'paths_to_resources']}")
+    path.write_text(f"members = {[*members.split(), 'first_while', 'health', 'product', 'paths_to_resources']}")
     weights = (0.0, 1.0, -1.0, 0.5, 2.0, -2.0, 2.0**29, -(2.0**29), 2.0**-29)
     trees = [
         Tree(constant_node(WEIGHT, random.choice(weights)) if node.ret is WEIGHT else node for node in tree)
@@ -80,6 +80,10 @@ def test_values_survive_clamps_zeros_and_protected_division(tmp_path):
         ("score if not any_left(coin) else tick", '1 * tick if any_left("coin") else 1 * score'),
         ("(score if any_left(coin) else tick) if any_left(coin) else score", "1 * score"),
         ("smaller(score, score) + 0 * tick", "1 * score"),
+        ("first_while(1 < 2, score, tick)", "1 * score"),
+        ("first_while(2 < 1, score, tick)", "1 * tick + 1000"),
+        ("first_while(2 < 1, score, 5)", "1005"),
+        ("first_while(holds_fewer(2), score + score, 0 * tick)", "first_while(holds_fewer(2), 2 * score, 0)"),
         ("score / 0 + tick / tick", "2"),
         ("1e9 * 1e9 - 1e9", "0"),
     ],
@@ -94,6 +98,8 @@ def test_what_is_simplified(formula, simple):
         "0 / score",  # 1 when the score is 0
         "5 * product(paths_to_resources) - 4 * product(paths_to_resources)",
         "1e9 * score + tick - 1e9 * score",
+        "first_while(any_left(coin), score, score)",
+        "5 * first_while(any_left(coin), 1e8 * health, 0) - 4 * first_while(any_left(coin), 1e8 * health, 0)",
         "score_after(2) - score_after(2)",
         "1 / (0.1 * score + 0.2 * score - 0.3 * score)",
     ],

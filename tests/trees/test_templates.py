@@ -70,6 +70,16 @@ WORKED_OUT = {
     "effort_to_collect + danger": 0,  # nothing has been tried yet; see test_survey.py
     "1 if any_left(coin) and not any_left(bat) else 2": 1,
     "1 if avatar_is(goal) or health < 7 else 2": 2,
+    "placed(crate, crate) + placed(crate, trap)": 2,  # The rest of these templates' cases are in test_arrangement.py.
+    "beside(crate, coin) + 10 * beside(crate, wall)": 1 + 10 * (2 + 2),
+    "stuck(crate, goal)": 1,  # the one in the corner
+    "moves_to_bring(crate, trap)": 1 + 2 * (8 + 5),
+    "moves_to_match(crate, trap)": 1,
+    "path_to_unplaced(crate, trap)": 3,
+    "path_to_push(crate, trap)": 2,
+    "time_to_collision(statue)": 10,
+    "first_while(holds_fewer(1), health, 2)": 7,
+    "first_while(any_left(bat), health, 2)": 1002,
     "smaller(health, 3) * larger(2, npc_count + 2) / 8": 1.5,
 }
 
@@ -91,6 +101,7 @@ def test_value_on_the_drawn_level(formula, expected):
     [
         ("DDD", "resources_held + 10 * score + 100 * tick", 311),
         ("DDD", "path_to(coin)", 3),
+        ("DDD", "(1 if holds_fewer(1) else 0) + (10 if holds_fewer(2) else 0)", 10),
         ("D", "facing_npc", -1),
         ("DD", "touching_walls", 2),
         ("X", "last_action_was_use", 1),

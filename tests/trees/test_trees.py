@@ -129,3 +129,18 @@ def test_formulas_as_people_type_them(typed, printed):
 def test_a_bad_formula_is_refused_with_its_cause(text, cause):
     with pytest.raises(HyperheurError, match=cause):
         parse_tree(text, CATALOGUE, make_game("Ag").type_names)
+
+
+@pytest.mark.parametrize(
+    ("formula", "pruned"),
+    [
+        ("2 * minimum(paths_to_npcs)", []),
+        ("score + smaller(tick, 3)", ["score", "smaller(tick, 3)", "score + tick", "score + 3"]),
+        ("first_while(holds_fewer(2), score, tick)", ["score", "tick"]),
+        ("score if tick < 3 else health", ["score", "health"]),
+    ],
+)
+def test_prunings_put_each_operand_in_its_operators_place(formula, pruned):
+    catalogue = load_primitive_set("default").catalogue
+    whole, *expected = (parse_tree(text, catalogue, []) for text in (formula, *pruned))
+    assert [tree.key for tree in whole.prunings()] == [tree.key for tree in expected]
