@@ -14,7 +14,7 @@ from hyperheur.evolution.lessons import Lessons
 from hyperheur.evolution.level_cases import LevelCases
 from hyperheur.evolution.ranking import Ranking
 from hyperheur.evolution.settings import GPSettings
-from hyperheur.search.rollout import QUICK, THOROUGH, Manner
+from hyperheur.search.rollout import THOROUGH, Manner
 from hyperheur.trees.primitive_set import PrimitiveSet
 from hyperheur.trees.simplify import simplify
 from hyperheur.trees.tree import Tree, is_constant
@@ -153,7 +153,7 @@ class LastingSearch:
         results: list[tuple[Case, float]] = []
         tried: set[object] = set()
         with suppress(OutOfWork):
-            for case in itertools.islice(self._cases.varied(QUICK), levels + self._effort.final_cases):
+            for case in itertools.islice(self._cases.varied(), levels + self._effort.final_cases):
                 if judge.calls >= enough and len(results) >= levels:
                     break
                 rollout = judge.play_out(tree, case)

@@ -24,25 +24,26 @@ class LevelCases:
     def __init__(self, settings: GPSettings, lessons: Lessons, judge: Judge, seed: int) -> None:
         self._settings, self._lessons, self._judge = settings, lessons, judge
         self._generator = random.Random(seed)
-        self._levels = self._level_order()
+        self._levels, self._quick = self._level_order(), replace(QUICK, stride=settings.stride)
 
     def fixed(self) -> Iterator[Case]:
         """The levels' starts in turn, so that every tree can be measured alike."""
-        return self._starts(QUICK) if self._settings.whole_levels else self.varied(QUICK)
+        return self._starts(self._quick) if self._settings.whole_levels else self.varied()
 
     def of_round(self, number: int, leader: Tree | None) -> Case:
         """Many trees play a race's first rounds, so those are short, and are the hardest of a few for the leader."""
         level, is_early = next(self._levels), number < _EARLY_ROUNDS
         manner = self._handicapped(
-            replace(QUICK, horizon=min(self._settings.horizon << min(number, 11), QUICK.horizon))
+            replace(self._quick, horizon=min(self._settings.horizon << min(number, 11), QUICK.horizon))
         )
         if not (leader and is_early and self._settings.whole_levels):
             return self._case(level, manner, is_early)
         cases = [self._case(level, manner, True) for _ in range(_HARDEST_OF)]
         return min(cases, key=lambda case: self._judge.fitness(self._judge.play_out(leader, case)))
 
-    def varied(self, manner: Manner) -> Iterator[Case]:
+    def varied(self, manner: Manner | None = None) -> Iterator[Case]:
         """Each level's start once, and then cases as a race's last rounds have them."""
+        manner = manner or self._quick
         if self._settings.whole_levels:
             yield from itertools.islice(self._starts(manner), len(self._lessons.starts))
         while True:
@@ -66,7 +67,7 @@ class LevelCases:
         draw, settings = self._generator, self._settings
         snapshot, seed = draw.choice(self._lessons.later[level]), draw.getrandbits(48)
         if not settings.whole_levels:
-            return Case(snapshot, seed, Manner(settings.horizon, settings.coast))
+            return Case(snapshot, seed, Manner(settings.horizon, settings.coast, stride=settings.stride))
         if not may_be_later or draw.random() >= _LATER_LEGS:
             snapshot = self._lessons.starts[level]
         if draw.random() < settings.wandering:

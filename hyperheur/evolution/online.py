@@ -42,7 +42,7 @@ def _following(
     seeds: Sequence[Tree],
 ) -> Learner:
     """A learner whose cases start from the game's newest state."""
-    manner = Manner(settings.horizon, settings.coast)
+    manner = Manner(settings.horizon, settings.coast, stride=settings.stride)
     return Learner(settings, primitives, seed, lambda _: Case(latest(), 0, manner), judge, seeds)
 
 

@@ -38,6 +38,7 @@ class GPSettings(Settings):
     fitness: str = Field("outcome", description="outcome, value_gain, or a fitness function from the set's plug-ins.")
     horizon: int = Field(70, ge=1, le=2001, description="Steps that a tree plays in one evaluation.")
     coast: int = Field(250, ge=0, le=2001, description="Steps of standing still after that, to see what follows.")
+    stride: int = Field(3, ge=1, le=MAX_DEPTH, description="Steps that it plays of a lookahead in which nothing lost.")
     whole_levels: bool = Field(True, description="In evolve, judge trees on whole levels; else as during a game.")
     handicap: Rate = Field(0.5, description="Share of whole-level cases with one step less of lookahead.")
     weight_noise: float = Field(0.25, ge=0, le=3, description="Spread of the log of a factor on each weight in them.")
@@ -89,6 +90,7 @@ PAPER_SETTINGS = {
     "coast": 0,
     "survey": False,
     "distinct_terms": False,
+    "stride": 1,
     "whole_levels": False,
     "examples": 0,
 }
