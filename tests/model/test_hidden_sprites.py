@@ -13,9 +13,10 @@ RULES = RULES.replace("h > ghost", "h > ghost\n        r > relic")
 LEVEL = "wwwwwwwwww\nwAr.w.hc.w\nw.{npc}.wrw.ww\nwhc.r.hwgw\nww.w.....w\nwwwwwwwwww"
 
 
-def actions(agent, folder, level, rules=RULES):
+def choices(agent, folder, level, rules=RULES):
+    """The actions, and the trees too, since different trees may take one path."""
     run = hyperheur.play(write_game(folder, level, rules), agent=agent, seed=3, budget="1000calls")
-    return run.episodes[0].actions
+    return run.episodes[0].actions, [tree.formula for tree in run.population.trees] if run.population else []
 
 
 def emptied(level):
@@ -24,11 +25,11 @@ def emptied(level):
 
 @pytest.mark.parametrize("npc", ["b", "."], ids=["stochastic", "deterministic"])
 @pytest.mark.parametrize("agent", AGENTS)
-def test_hidden_sprites_that_affect_nothing_change_no_action(agent, npc, tmp_path):
+def test_hidden_sprites_that_affect_nothing_change_no_choice(agent, npc, tmp_path):
     level = LEVEL.format(npc=npc)
-    assert actions(agent, tmp_path, level) == actions(agent, tmp_path, emptied(level))
+    assert choices(agent, tmp_path, level) == choices(agent, tmp_path, emptied(level))
 
 
-def test_the_same_sprites_change_actions_when_they_show(tmp_path):
+def test_the_same_sprites_change_choices_when_they_show(tmp_path):
     level, shown = LEVEL.format(npc="."), RULES.replace(" hidden=True", "")
-    assert actions("gp", tmp_path, level, shown) != actions("gp", tmp_path, emptied(level), shown)
+    assert choices("gp", tmp_path, level, shown) != choices("gp", tmp_path, emptied(level), shown)

@@ -45,9 +45,9 @@ def test_the_seed_decides_the_run():
 
 @pytest.mark.parametrize("members", ["score path_to count", "score_after path_to"])
 def test_a_run_stays_within_its_calls_or_says_that_they_are_too_few(members):
-    Path("own.toml").write_text(f"members = {['weighted', 'add', *members.split()]}\n[ranges]\nsteps = [1, 40]")
+    Path("own.toml").write_text(f"members = {['weighted', 'add', *members.split()]}")
     finished = 0
-    for calls in (1, 100, 3000, 20_000, 50_000, 100_000, 200_000):
+    for calls in (1, 100, 3000, 20_000, 60_000, 200_000, 500_000):
         try:
             assert evolved(make_game(ROOM), calls, primitives="own.toml", **SMALL).calls <= calls
             finished += 1
