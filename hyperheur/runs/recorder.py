@@ -24,7 +24,6 @@ from hyperheur.runs.records import (
 from hyperheur.runs.storage import append_record, append_text, new_folder, write_record, write_whole
 from hyperheur.trees.gp_types import CATEGORY_NAMES, GPType
 from hyperheur.trees.primitive_set import PrimitiveSet
-from hyperheur.trees.registry import built_in_declarations
 from hyperheur.trees.text import format_tree
 from hyperheur.vgdl.actions import Action
 
@@ -49,7 +48,7 @@ def describe_primitives(primitives: PrimitiveSet) -> PrimitivesRecord:
             result=str(member.result),
         )
         for name, member in primitives.catalogue.items()
-        if name not in built_in_declarations()
+        if not member.is_built_in
     ]
     return PrimitivesRecord(
         name=primitives.name, odds=primitives.odds, signs=primitives.signs, ranges=primitives.ranges, user_members=users

@@ -115,15 +115,20 @@ def _find(
 ) -> _Found:
     """A typed formula may use the `foreign` names of sprite types besides the game's."""
 
+    catalogue = dict(primitives.catalogue)
+
     def parsed(formulas: Sequence[str], types: list[TypeRecord], where: object) -> _Found:
         if not formulas:
             raise HyperheurError(f"{where}: it holds no tree")
         names = [sprite_type.name for sprite_type in types]
-        return _Found([parse_tree(formula, primitives.catalogue, names, str(where)) for formula in formulas], types)
+        return _Found([parse_tree(formula, catalogue, names, str(where)) for formula in formulas], types)
 
     if isinstance(source, Heuristic):
         return parsed([str(source)], source.types, "the tree")
     if isinstance(source, Run):
+        # A built-in member must not stand in for a user's of the same name.
+        own = {name for name, member in source.catalogue.items() if not member.is_built_in}
+        catalogue = {name: member for name, member in catalogue.items() if not (name in own and member.is_built_in)}
         population = source.population.trees if whole_population and source.population else []
         handed_back = [source.formula] if source.formula and (source.lasting or not population) else []
         return parsed(handed_back + [each.formula for each in population], source.info.types, source.folder)

@@ -119,6 +119,17 @@ def test_a_plug_in_keeps_a_name_that_a_built_in_member_took_later():
         load_primitive_set("both.toml")
 
 
+def test_a_run_keeps_a_users_member_that_has_a_built_in_ones_name(tmp_path):
+    code = "@template\ndef stuck(view: View) -> float:\n    return position_of(view, avatar_of(view))[0]\n"
+    own, game = set_with(code, 'members = ["weighted"]\nplugins = ["own.py"]'), write_game(tmp_path, "A.......g")
+    settings = {"population": 2, "formula": "stuck"}
+    run = hyperheur.load_run(hyperheur.play(game, budget="50calls", seed=1, primitives=own, settings=settings).folder)
+    assert run.tree(run.formula)[2].name == "stuck"
+    with pytest.raises(HyperheurError, match="--primitives"):
+        hyperheur.play(game, budget="50calls", heuristic=run)
+    assert hyperheur.play(game, budget="50calls", heuristic=run, primitives=own).episodes[0].outcome == "win"
+
+
 def test_the_general_set_is_all_of_the_default_one_that_names_no_sprite():
     wanted = {member.name for member in load_primitive_set("default").members if SPRITE_TYPE not in member.arguments}
     assert set(load_primitive_set("general").odds) == wanted

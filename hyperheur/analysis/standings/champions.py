@@ -32,7 +32,7 @@ def template_rows(results: Results, agents: Sequence[str]) -> list[Row]:
     if not wins:
         return []
     own = [member for each in entries if each.primitives for member in each.primitives.user_members]
-    roles = {member.name: member.role for member in own} | {name: m.role for name, m in built_in_members().items()}
+    roles = {name: m.role for name, m in built_in_members().items()} | {member.name: member.role for member in own}
     holders: dict[str, list[tuple[float, float]]] = defaultdict(list)
     for champions in wins.values():
         usual = fmean(map(fmean, champions.values()))
