@@ -91,6 +91,7 @@ def moves_to_nearest(view: View, sprite_type: TypeNumber, column: int, row: int,
     if not (0 <= column < columns and 0 <= row < rows):
         return least
     distances = _row_of_moves(view, sprite_type, row * columns + column)
+    model_of(view).effort += count_of(view, target_type)  # so that the clock is read sooner
     while target != NOBODY:
         least, target = min(least, _length(view, distances, target)), next_of(view, target)
     return least

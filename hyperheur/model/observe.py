@@ -232,6 +232,7 @@ def is_in_cell(view: View, sprite_type: TypeNumber, column: int, row: int) -> bo
         piece += 1
     sprite = world.groups[sprite_type].head
     while sprite != NOBODY and cell_number(view, sprite) != cell:
+        model_of(view).effort += 1  # so that the clock is read sooner
         sprite = world.sprites[sprite].next
     return bool(sprite != NOBODY)
 
