@@ -30,11 +30,12 @@ def evolved(game, calls, seed=1, agent="gp", generations=None, **settings):
 
 def test_the_champion_fetches_the_key_and_then_finds_the_door():
     game = hyperheur.load_game("vault")
-    found = evolved(game, 2_000_000)
+    found = evolved(game, 10_000_000)
     formula = format_tree(found.champion, game.type_names)
-    (played,) = hyperheur.play("vault", heuristic=formula, seed=5, budget="600calls").episodes
-    assert played.outcome == "win"
-    assert found.calls <= 2_000_000
+    played = hyperheur.play("vault", heuristic=formula, seed=5, budget="600calls", episodes=3).episodes
+    assert [episode.outcome for episode in played] == ["win"] * 3
+    assert '"key"' in formula
+    assert found.calls <= 10_000_000
 
 
 def test_the_seed_decides_the_run():
