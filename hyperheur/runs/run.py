@@ -29,6 +29,10 @@ def actions_file(episode: int) -> str:
     return f"actions-{episode}.txt"
 
 
+def moves_file(episode: int) -> str:
+    return f"moves-{episode}.jsonl"
+
+
 @dataclass(frozen=True)
 class Run:
     """Episodes are numbered from 0, in the order in which their levels were played."""
