@@ -8,6 +8,7 @@ from hyperheur.agents.budget import Budget
 from hyperheur.evolution.learner import News, Progress
 from hyperheur.model.clock import Clock
 from hyperheur.model.observation import Observation
+from hyperheur.search.reason import Reason
 from hyperheur.trees.tree import Tree
 from hyperheur.vgdl.actions import Action
 
@@ -22,6 +23,7 @@ class Agent(ABC):
 
     may_start_threads = False  # If so, all of the process's CPU time is charged to it.
     heuristic: Callable[[Observation], float]  # `play` sets it before `prepare`, if it is given one.
+    last_reason: Reason | None = None  # for a built-in agent's last move, which a run stores
 
     def prepare(self) -> None:  # noqa: B027
         """Compile, and start processes. No clock runs yet."""

@@ -4,6 +4,7 @@ from hyperheur.agents.policy import AgentKind, Policy, Resources
 from hyperheur.evolution.settings import PAPER_SETTINGS, GPSettings
 from hyperheur.model.observation import Observation
 from hyperheur.search.lookahead import Lookahead, LookaheadSettings
+from hyperheur.search.reason import Reason
 from hyperheur.settings import Settings
 from hyperheur.vgdl.actions import Action
 
@@ -16,7 +17,9 @@ class Controller(Policy):
         self._lookahead = Lookahead(given.model, given.evaluator, settings.lookahead)
 
     def choose(self, observation: Observation) -> Action:
-        values = self._lookahead.mean_values(self._given.pace, self._repeats) or {Action.NIL: 0.0}
+        values = self._lookahead.mean_values(self._given.pace, self._repeats)
+        self.reason = Reason("lookahead", values)
+        values = values or {Action.NIL: 0.0}
         best = max(values.values())
         return self._given.generator.choice([action for action, value in values.items() if value == best])
 

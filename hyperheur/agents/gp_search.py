@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from pydantic import Field
@@ -14,6 +15,7 @@ from hyperheur.search.beam import BEAM_BYTES, DIED_OUT, GOING_ON, MAX_LENGTH, Be
 from hyperheur.search.best_first import BestFirst
 from hyperheur.search.death_check import DeathCheck
 from hyperheur.search.plan_replay import PlanReplay
+from hyperheur.search.reason import Reason, Search
 from hyperheur.search.solver import Solver
 from hyperheur.vgdl.actions import Action
 
@@ -48,26 +50,39 @@ class DeepSearch(Policy):
         legal, solver = {Action.NIL, *observation.actions}, self._solver
         solver.observation, self._proposals = observation, self._proposals or solver.moves(self._generator)
         proposal = next(self._proposals, None) if self._settings.solve else None
-        safe = legal if proposal is not None and solver.is_deterministic else self._safest(legal, observation.tick)
-        if proposal is not None and proposal in safe:
-            self._plan = solver.rest_of_plan
-            return proposal
-        plan, has_died_out = self._steer(safe, len(legal))
-        if has_died_out and safe != legal:
-            plan = max(plan, self._steer(legal - safe, len(legal))[0], key=len)
-        self._plan = plan[1:]
-        return Action(plan[0]) if plan else self._generator.choice(sorted(safe))
+        is_sure = proposal is not None and solver.is_deterministic
+        risks = {} if is_sure else self._estimate_risks(legal)
+        vetoed = self._too_risky(risks, observation.tick)
+        if proposal is not None and proposal not in vetoed:
+            action = proposal
+            reason = Reason(
+                "plan" if solver.plan else "solving" if solver.is_searching else "probing", plan=solver.plan
+            )
+        else:
+            reason = self._steer_clear(legal, vetoed, "beam" if proposal is None else "veto")
+            action = Action(reason.plan[0]) if reason.plan else self._generator.choice(sorted(legal - vetoed))
+        self._plan, self.reason = reason.plan[1:], replace(reason, risks=risks, vetoed=vetoed)
+        return action
 
-    def _safest(self, legal: set[Action], tick: int) -> set[Action]:
+    def _estimate_risks(self, legal: set[Action]) -> dict[Action, float]:
+        """Of all actions, or else of none."""
         risks = self._death_check.estimate(self._pace, min(self._pace.share_spent + self._settings.caution, 1))
-        if len(risks) < len(legal):
-            return legal
+        return risks if len(risks) >= len(legal) else {}
+
+    def _too_risky(self, risks: dict[Action, float], tick: int) -> set[Action]:
         # Accept more risk as the last tick nears, since waiting for a safe moment would then lose the game too.
         daring = _DARING_AT_THE_END * max(2 * tick / LAST_TICK - 1, 0) ** 3
-        bound = 1.25 * min(risks.values()) + self._settings.tolerance + daring
-        return {action for action, risk in risks.items() if risk <= bound}
+        bound = 1.25 * min(risks.values(), default=0) + self._settings.tolerance + daring
+        return {action for action, risk in risks.items() if risk > bound}
 
-    def _steer(self, first_actions: set[Action], branching: int) -> tuple[bytes, bool]:
+    def _steer_clear(self, legal: set[Action], vetoed: set[Action], search: Search) -> Reason:
+        """A vetoed action is played only if its line outlives all the safe ones."""
+        reason, has_died_out = self._steer(legal - vetoed, len(legal), search)
+        if has_died_out and vetoed:
+            reason = max(reason, self._steer(vetoed, len(legal), "last-resort")[0], key=lambda each: len(each.plan))
+        return reason if reason.plan else Reason("random")
+
+    def _steer(self, first_actions: set[Action], branching: int, search: Search) -> tuple[Reason, bool]:
         """The best line, and whether all lines lose. Each step's width shares out what is left of the budget."""
         beam, status = self._beam, GOING_ON
         length = max(min(self._settings.length, int(math.sqrt(self._pace.calls_left()) / 2)), 1)
@@ -75,7 +90,7 @@ class DeepSearch(Policy):
         while status == GOING_ON and beam.length < length:
             width = self._pace.calls_left() // (branching * (length - beam.length))
             status = self._pace.spend(partial(beam.deepen, width=max(width, 1)))
-        return beam.best_plan(), status == DIED_OUT
+        return Reason(search, beam.action_values(), beam.best_plan()), status == DIED_OUT
 
 
 AGENTS = {

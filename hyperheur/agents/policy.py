@@ -10,6 +10,7 @@ from hyperheur.model.evaluator import Evaluator
 from hyperheur.model.forward_model import ForwardModel
 from hyperheur.model.observation import Observation
 from hyperheur.search.pace import Pace
+from hyperheur.search.reason import Reason
 from hyperheur.settings import Settings
 from hyperheur.vgdl.actions import Action
 
@@ -28,6 +29,7 @@ class Policy(ABC):
     """Plays one level. Its constructor takes `Resources` and the agent's settings."""
 
     searches: ClassVar[tuple[type, ...]] = ()  # Their kernels are compiled before any clock starts.
+    reason: Reason | None = None  # for the last move, if `choose` notes one
 
     @abstractmethod
     def __init__(self, given: Resources, settings: Any) -> None: ...

@@ -17,6 +17,7 @@ from hyperheur.evolution.settings import GPSettings, Rate
 from hyperheur.model.observation import Observation
 from hyperheur.own_random import drawing_from
 from hyperheur.search.planner import MAX_PLANS, Planner
+from hyperheur.search.reason import Reason
 from hyperheur.search.statistics_tree import BY_MEAN, BY_UCB1, BY_VISITS, MAX_PLAN_LENGTH
 from hyperheur.settings import Settings
 from hyperheur.vgdl.actions import Action
@@ -88,10 +89,15 @@ class RollingHorizon(Policy):
             while not self._is_spent:
                 self._evolve()
         if not self.population:
+            self.reason = Reason("random")
             return self._generator.choice(observation.actions)
         if settings.recommendation == "tree":
-            return Action(self._planner.suggestion(BY_MEAN)[0])
-        return Action(max(self.population, key=attrgetter(FITNESS))[0])
+            self.reason = Reason("statistics-tree", plan=self._planner.suggestion(BY_MEAN)[:1])
+        else:
+            ranked = sorted(self.population, key=attrgetter(FITNESS), reverse=True)
+            values = {Action(plan[0]): plan.fitness.wvalues[0] for plan in reversed(ranked)}
+            self.reason = Reason("rhea", values, bytes(ranked[0]))
+        return Action(self.reason.plan[0])
 
     def _first_population(self) -> list[ActionSequence]:
         settings, breeder, planner = self._settings, self._breeder, self._planner

@@ -16,6 +16,7 @@ from hyperheur.model.evaluator import Evaluator, score_evaluator
 from hyperheur.model.forward_model import ForwardModel
 from hyperheur.model.observation import Observation
 from hyperheur.search.pace import Pace
+from hyperheur.search.reason import Reason
 from hyperheur.settings import Settings
 from hyperheur.trees.primitive_set import PrimitiveSet
 from hyperheur.trees.program import TreeEvaluator
@@ -47,7 +48,9 @@ class SearchingAgent(Agent):
         self._model.observe(observation)
         self._learn(observation)
         self._pace.begin_move(observation.meter, clock)
-        return self._policy.choose(observation)
+        action = self._policy.choose(observation)
+        self.last_reason = self._policy.reason
+        return action
 
     def _make_evaluator(self) -> Evaluator:
         return score_evaluator()

@@ -1,4 +1,4 @@
-"""Thinking again as the agent did: a run stores its moves, and their values are worked out afresh."""
+"""Why an agent moved as it did: what its search noted at the time, and what a tree makes of the same state now."""
 
 import math
 import random
@@ -15,9 +15,13 @@ from hyperheur.model.clock import Clock
 from hyperheur.model.forward_model import ForwardModel
 from hyperheur.model.observation import Meter, Observation
 from hyperheur.model.value_map import ValueMap
+from hyperheur.runs.records import MoveRecord
 from hyperheur.runs.replays import Replay, checked_episode, episode_replay
+from hyperheur.runs.run import moves_file
+from hyperheur.runs.storage import read_records
 from hyperheur.search.lookahead import Lookahead
 from hyperheur.search.pace import Pace
+from hyperheur.search.reason import Search
 from hyperheur.trees.branches import Branch
 from hyperheur.trees.gp_types import WEIGHT
 from hyperheur.trees.program import TreeEvaluator
@@ -27,6 +31,41 @@ from hyperheur.vgdl.actions import Action
 
 _SEARCH_KEYS = ("depth", "backup", "merge", "path_weight", "survey")
 _USUAL_CALLS, _MOST_CALLS = 900, 30_000
+_SUMMARIES: dict[Search, str] = {
+    "lookahead": "The lookahead chose the action with the best mean value.",
+    "rhea": "RHEA chose the first action of its fittest plan.",
+    "statistics-tree": "RHEA chose the action with the best mean in its statistics tree.",
+    "probing": "The solver stood still while it tested whether the game is deterministic, and how long it may wait.",
+    "solving": "The solver stood still while it searched.",
+    "plan": "The solver followed its plan, which wins.",
+    "beam": "The beam chose the first action of its best line.",
+    "veto": "The death check vetoed the solver's move, so the beam chose.",
+    "last-resort": "Every safe line lost, so the beam chose a vetoed action whose line lasts longer.",
+    "random": "The search found no line within the budget, so the move was drawn at random.",
+    "late": "The move came late, and was played as NIL.",
+}
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What the search that chose a move noted at the time."""
+
+    search: Search
+    summary: str  # a sentence
+    values: dict[Action, float]  # of the first actions that it compared; the solver has none
+    plan: list[Action]  # its first steps, from this move on
+    plan_length: int
+    risks: dict[Action, float]  # by the death check, if that ran
+    vetoed: list[Action]
+
+    @classmethod
+    def of(cls, move: MoveRecord) -> "Choice":
+        values, risks = (
+            {Action.from_letter(letter): number for letter, number in numbers.items()}
+            for numbers in (move.values, move.risks)
+        )
+        plan, vetoed = ([*map(Action.from_letter, letters)] for letters in (move.plan, move.vetoed))
+        return cls(move.search, _SUMMARIES[move.search], values, plan, move.plan_length, risks, vetoed)
 
 
 @dataclass(frozen=True)
@@ -39,6 +78,8 @@ class Term:
 
 @dataclass(frozen=True)
 class Decision:
+    """Worked out afresh, for any tree. `action_values` are by the run's lookahead, whichever search played."""
+
     value: float
     action_values: dict[Action, float]
     terms: list[Term]
@@ -72,6 +113,16 @@ class EpisodeReview:
 
     def in_force(self, tick: int) -> InspectedTree:
         return self._inspection.in_force(self.episode, tick)
+
+    def choice(self, tick: int) -> Choice | None:
+        """None where no move was made, or none is on record, as in format 1 and in an experiment's result."""
+        return Choice.of(self._moves[tick]) if tick in self._moves else None
+
+    @cached_property
+    def _moves(self) -> dict[int, MoveRecord]:
+        run = self._inspection.run
+        moves = read_records(run.folder / moves_file(self.episode), MoveRecord) if run else []
+        return {move.tick: move for move in moves if move.tick < len(self.replay.states) - 1}
 
     @cached_property
     def cells(self) -> np.ndarray[Any, Any]:

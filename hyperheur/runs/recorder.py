@@ -1,6 +1,6 @@
 """Writing a run folder as the run goes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 from statistics import fmean
@@ -15,6 +15,7 @@ from hyperheur.runs.records import (
     Episode,
     GenerationRecord,
     MemberRecord,
+    MoveRecord,
     PopulationRecord,
     PrimitivesRecord,
     RunRecord,
@@ -22,12 +23,14 @@ from hyperheur.runs.records import (
     TypeRecord,
 )
 from hyperheur.runs.storage import append_record, append_text, new_folder, write_record, write_whole
+from hyperheur.search.reason import Reason
 from hyperheur.trees.gp_types import CATEGORY_NAMES, GPType
 from hyperheur.trees.primitive_set import PrimitiveSet
 from hyperheur.trees.text import format_tree
 from hyperheur.vgdl.actions import Action
 
 _POPULATION_INTERVAL = 100  # ticks between saves, which bounds what a killed process loses
+_STORED_STEPS = 40  # of a move's plan; the whole of it at every tick would take megabytes
 
 
 def describe_types(game: Game) -> list[TypeRecord]:
@@ -83,6 +86,21 @@ def describe_generation(generation: Generation, episode: int, tick: int) -> Gene
     )
 
 
+def describe_move(reason: Reason, tick: int) -> MoveRecord:
+    def rounded(numbers: Mapping[Action, float], digits: int) -> dict[str, float]:
+        return {action.letter: float(f"{number:.{digits}g}") for action, number in sorted(numbers.items())}
+
+    return MoveRecord(
+        tick=tick,
+        search=reason.search,
+        values=rounded(reason.values, 7),
+        plan="".join(Action(action).letter for action in reason.plan[:_STORED_STEPS]),
+        plan_length=len(reason.plan),
+        risks=rounded(reason.risks, 3),
+        vetoed="".join(action.letter for action in sorted(reason.vetoed)),
+    )
+
+
 class Recorder:
     def __init__(self, parent: Path, info: RunRecord, games: Sequence[Game]) -> None:
         stamp = datetime.fromisoformat(info.started).strftime("%Y%m%d-%H%M%S")
@@ -96,7 +114,7 @@ class Recorder:
             write_whole(self.folder / run.level_file(number), game.sources[1].text)
         write_record(self.folder / run.RUN_FILE, info)
 
-    def note_move(self, tick: int, action: Action, news: list[News]) -> None:
+    def note_move(self, tick: int, action: Action, news: list[News], reason: Reason | None = None) -> None:
         """`news` came before the action was chosen at `tick`."""
         for item in news:
             if isinstance(item, Champion):
@@ -113,6 +131,8 @@ class Recorder:
                 self.generation, self._unsaved = describe_generation(item, self._episode, tick), item
                 append_record(self.folder / run.GENERATIONS_FILE, self.generation)
         append_text(self.folder / run.actions_file(self._episode), action.letter)
+        if reason and self._info.primitives:
+            append_record(self.folder / run.moves_file(self._episode), describe_move(reason, tick), omits_defaults=True)
         if tick % _POPULATION_INTERVAL == 0:
             self._save_population()
 

@@ -4,9 +4,12 @@ from typing import Annotated, Any, Literal
 
 import pydantic
 
+from hyperheur.search.reason import Search
+
 FORMAT = 2
 
 Letters = Annotated[str, pydantic.Field(pattern="^[NULDRX]*$")]
+Letter = Annotated[Letters, pydantic.Field(min_length=1, max_length=1)]
 
 
 class Record(pydantic.BaseModel):
@@ -109,6 +112,18 @@ class ChampionRecord(Record):
     fitness: float | None
     size: int
     formula: str
+
+
+class MoveRecord(Record):
+    """A line of moves-N.jsonl: what chose the action at `tick`. Actions are written as their letters."""
+
+    tick: int
+    search: Search
+    values: dict[Letter, float] = {}
+    plan: Letters = ""  # its first steps
+    plan_length: int = 0
+    risks: dict[Letter, float] = {}
+    vetoed: Letters = ""
 
 
 class TrialRecord(Record):

@@ -14,6 +14,7 @@ from hyperheur.model.clock import Clock
 from hyperheur.model.events import visible_events
 from hyperheur.model.observation import UNLIMITED, Meter, Observation
 from hyperheur.runs.garbage import collect_if_due, short_garbage_collections
+from hyperheur.search.reason import Reason
 from hyperheur.vgdl.actions import Action
 from hyperheur.watchdog import Watchdog, limited, overdue_error, patience
 
@@ -31,6 +32,7 @@ class Referee:
         self.state = game.start(seed)
         self.actions: list[Action] = []
         self.decision_seconds: list[float] = []
+        self.reason: Reason | None = None  # for the last move
         self.overruns = 0
         self.meter = Meter()
         self._agent, self._budget = agent, budget
@@ -81,7 +83,7 @@ class Referee:
             self._disqualified = clock.spent > clock.allowed
         with short_garbage_collections():  # Again, so that collections also skip what `start` has built.
             while not self.outcome:
-                action = self._ask() if self.state.actions else Action.NIL
+                action, self.reason = self._ask() if self.state.actions else (Action.NIL, None)
                 if not self._disqualified:
                     self._events += visible_events(self.state, action)
                     self.state.advance(action)
@@ -94,14 +96,14 @@ class Referee:
         observation = Observation(self.state, self._generator, self.meter, self._events)
         return observation, Clock(seconds if real_time else math.inf, self._agent.may_start_threads)
 
-    def _ask(self) -> Action:
+    def _ask(self) -> tuple[Action, Reason | None]:
         with self._watchdog.turn():
             observation, clock = self._begin_turn(self._budget.amount / 1000)
             action = self._agent.act(observation, clock)
             spent = clock.spent
         self.decision_seconds.append(spent)
         if spent <= clock.allowed:
-            return action
+            return action, self._agent.last_reason
         self.overruns += 1
         self._disqualified = spent > clock.allowed + GRACE_SECONDS
-        return Action.NIL
+        return Action.NIL, Reason("late")

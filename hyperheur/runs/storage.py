@@ -73,8 +73,8 @@ def write_record(path: Path, record: Record) -> None:
     write_whole(path, record.model_dump_json(indent=1) + "\n")
 
 
-def append_record(path: Path, record: Record) -> None:
-    append_text(path, record.model_dump_json() + "\n")
+def append_record(path: Path, record: Record, omits_defaults: bool = False) -> None:
+    append_text(path, record.model_dump_json(exclude_defaults=omits_defaults) + "\n")
 
 
 def as_csv(rows: Sequence[Mapping[str, Any]]) -> str:

@@ -29,7 +29,9 @@ from hyperheur.model.observe import (
     avatar_cell,
 )
 from hyperheur.model.records import ACTION_COUNT, SIM_STATE, EvaluatorRecord, Model
+from hyperheur.search.lookahead import WIN_VALUE
 from hyperheur.search.ranking import PLACE, RANKING, pop, push
+from hyperheur.vgdl.actions import Action
 
 MAX_LENGTH, MAX_WIDTH = 256, 512
 GOING_ON, WON, DIED_OUT, CUT_SHORT = range(4)
@@ -47,6 +49,7 @@ _LINE = record(
     actions="i4",  # the mask of those to try next
     parent="i2",
     action="i2",
+    first_action="i2",
     is_hinted="?",
     is_kept="?",
 )
@@ -61,6 +64,7 @@ _BEAM = record(
     hint_length="i8",
     hint=("u1", MAX_LENGTH),
     plan=("u1", MAX_LENGTH),
+    merits=("f8", ACTION_COUNT),  # of the best line that is left for each first action
     ranking=RANKING,
     places=(PLACE, _MOST_CANDIDATES),
     order=("i4", _MOST_CANDIDATES),
@@ -102,6 +106,11 @@ class Beam:
         _trace.call(self._block.address)
         return bytes(self._beam["plan"][: self.length])
 
+    def action_values(self) -> dict[Action, float]:
+        """The merit of the best line that begins with each action, if one is left in the beam."""
+        merits = zip(Action, self._beam["merits"].tolist(), strict=True)
+        return {action: merit for action, merit in merits if merit > -math.inf}
+
 
 @Entry
 def _begin(model: Model, beam: BeamRecord, first_actions: int) -> None:
@@ -110,6 +119,13 @@ def _begin(model: Model, beam: BeamRecord, first_actions: int) -> None:
     line.state, line.actions, line.is_hinted = address_of(beam) + _STORE, first_actions, True
     line.value = line.merit = 0.0  # The root's own value would only shift every merit alike.
     pack(model, line.state, root)
+    _forget_merits(beam)
+
+
+@inlined
+def _forget_merits(beam: BeamRecord) -> None:
+    for action in range(ACTION_COUNT):
+        beam.merits[action] = -math.inf
 
 
 @Entry
@@ -125,6 +141,7 @@ def _deepen(model: Model, evaluator: EvaluatorRecord, beam: BeamRecord, width: i
             step(model, state, action)
             if state.outcome == WIN:
                 beam.trail[beam.length, 0].parent, beam.trail[beam.length, 0].action = parent, action
+                beam.merits[beam.lines[parent].first_action if beam.length else action] = WIN_VALUE
                 beam.length += 1
                 return WON
             if state.outcome != LOSS and not model.exhausted:
@@ -165,6 +182,7 @@ def _offer(model: Model, evaluator: EvaluatorRecord, beam: BeamRecord, parent: i
     line.is_hinted |= is_hinted
     if merit > line.merit:
         line.merit, line.parent, line.action = merit, parent, action
+        line.first_action = before.first_action if beam.length else action
 
 
 @kernel
@@ -179,6 +197,7 @@ def _select(model: Model, beam: BeamRecord, width: int) -> None:
         beam.order[place] = index = pop(beam.ranking)
         hinted = index if beam.candidates[index].is_hinted else hinted
     beam.count = 0
+    _forget_merits(beam)
     _keep(beam, beam.candidates[beam.order[0]])
     if hinted >= 0 and width > 1:
         _keep(beam, beam.candidates[hinted])
@@ -198,6 +217,7 @@ def _keep(beam: BeamRecord, line: Line) -> None:
         for niche in range(_NICHES):
             beam.reached[line.niches[niche] & (_MARKS - 1)] = line.niches[niche]
         beam.lines[beam.count] = line
+        beam.merits[line.first_action] = max(beam.merits[line.first_action], line.merit)
         last = beam.trail[beam.length, beam.count]
         last.parent, last.action = line.parent, line.action
         beam.count += 1

@@ -35,7 +35,7 @@ class Solver:
         self.is_deterministic = True  # until a simulation shows otherwise
         self.observation: Observation  # of the move that is being chosen
         self.is_searching = False
-        self.rest_of_plan = b""
+        self.plan = b""  # that it is following, from this move on
 
     @cached_property
     def _best_first(self) -> BestFirst:
@@ -109,9 +109,9 @@ class Solver:
                     break
                 if spend(other.play) and other.history_key != planned.history_key:
                     self.is_deterministic = False
-            self.rest_of_plan = plan[step + 1 :]
+            self.plan = plan[step:]
             yield Action(action)
-        self.is_deterministic, self.rest_of_plan = False, b""
+        self.is_deterministic, self.plan = False, b""
 
     def _compare(self, actions: bytes) -> _Moves:
         """Play the same actions with different seeds, and note whether the states differ."""

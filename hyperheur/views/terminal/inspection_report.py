@@ -1,7 +1,7 @@
 """What `hyperheur inspect` prints."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from rich.console import Console
@@ -9,10 +9,11 @@ from rich.table import Table
 from rich.text import Text
 from rich.tree import Tree as Outline
 
-from hyperheur.analysis.decisions import EpisodeReview
+from hyperheur.analysis.decisions import Choice, EpisodeReview
 from hyperheur.analysis.inspection import InspectedTree, Inspection
 from hyperheur.engine.game import State
 from hyperheur.trees.simplify import simplify
+from hyperheur.vgdl.actions import Action
 from hyperheur.views.pictures.diagram import Box, Diagram
 from hyperheur.views.terminal.board import Board
 from hyperheur.views.terminal.console import plain, table_console
@@ -20,6 +21,8 @@ from hyperheur.views.terminal.listings import Listing, describe, explanation, nu
 
 _MOST_ROWS = 12
 _FORMULAS, _LEAST_FORMULA_WIDTH = ("formula", "term"), 12
+_UNRECORDED = "What chose this move is not on record. The values are worked out afresh, and may favour another move."
+_OTHER_TREE = "Another tree played then. The values are worked out afresh, for the tree shown."
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,7 @@ class Printout:
     listings: dict[str, Listing]
     state: State | None = None
     facts: dict[str, Any] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()  # on the move
 
     def json_line(self) -> str:
         tree, formula = self.inspected.tree, self.inspection.formula
@@ -60,6 +64,8 @@ class Printout:
             self._print_longest_serving(console)
         if (value := self.facts.get("value")) is not None:
             console.print(Text(f"\nIn this state, h = {number(value)}"))
+        if self.notes:
+            console.print(Text("\n".join(["", *self.notes])), soft_wrap=True)
         for listing in self.listings.values():
             if listing.rows:
                 _print_listing(console, listing, None if every_row or self.state else _MOST_ROWS)
@@ -107,12 +113,22 @@ def tick_report(inspection: Inspection, inspected: InspectedTree, review: Episod
     state, *later = review.replay.states[tick : tick + 2]
     taken = later[0].last_action if later else None
     decision = None if inspection.obstacle(inspected.tree) else review.decision(inspected.tree, tick)
+    choice, is_in_force = review.choice(tick), inspected.place == review.in_force(tick).place
+    is_recorded = choice is not None and is_in_force
+    notes = _notes(choice) if choice else []
+    listings = {}
+    if decision and choice and is_in_force:
+        listings = explanation(inspection, replace(decision, action_values=choice.values), taken)
+        listings["actions"] = _as_chosen(listings["actions"], choice, taken)
+    elif decision:
+        listings = explanation(inspection, decision, taken)
+        notes += [] if taken is None else [_OTHER_TREE if choice else _UNRECORDED]
     move = f"the agent chose {taken.name}" if taken is not None else review.replay.outcome
     return Printout(
         inspection,
         inspected,
         f"{review.replay.title}\ntick {tick}, score {state.score:g}: {move}",
-        explanation(inspection, decision, taken) if decision else {},
+        listings,
         state,
         {
             "episode": review.episode,
@@ -120,7 +136,36 @@ def tick_report(inspection: Inspection, inspected: InspectedTree, review: Episod
             "score": state.score,
             "action": None if taken is None else taken.name,
             "value": decision.value if decision else None,
+            "search": choice and choice.search,
+            "plan": choice and [action.name for action in choice.plan],
+            "plan_length": choice and choice.plan_length,
+            "recorded": is_recorded,
         },
+        tuple(notes),
+    )
+
+
+def _notes(choice: Choice) -> list[str]:
+    if choice.plan_length < 2:
+        return [choice.summary]
+    letters, rest = "".join(action.letter for action in choice.plan), "..." * (choice.plan_length > len(choice.plan))
+    return [choice.summary, f"Its plan, of {choice.plan_length} steps: {letters}{rest}"]
+
+
+def _as_chosen(valued: Listing, choice: Choice, taken: Action | None) -> Listing:
+    """With the death check's findings, and so with actions for which the search had no value."""
+    rows = {Action[row["action"]]: row for row in valued.rows}
+    for action in sorted({*choice.risks, *([] if taken is None else [taken])} - rows.keys()):
+        rows[action] = {
+            "action": action.name,
+            "value": None,
+            "behind_best": None,
+            "taken": action == taken,
+            "in_sight": None,
+        }
+    return Listing(
+        "Each action, as the agent saw it then",
+        [row | {"risk": choice.risks.get(action), "vetoed": action in choice.vetoed} for action, row in rows.items()],
     )
 
 
