@@ -144,7 +144,7 @@ def _play_level(info: RunRecord, number: int, game: Game, agent: Agent, recorder
         watcher.level_started(info, number, referee.state)
         with closing(referee.play()) as moves:
             for tick, action in enumerate(moves):
-                recorder.note_move(tick, action, agent.take_news())
+                recorder.note_move(tick, action, agent.take_news(), referee.reason)
                 if not failure and (failure := agent.learner_failure):
                     watcher.learner_failed(failure)
                 watcher.moved(referee.state, recorder.champion, recorder.generation)
