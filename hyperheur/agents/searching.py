@@ -16,7 +16,6 @@ from hyperheur.model.evaluator import Evaluator, score_evaluator
 from hyperheur.model.forward_model import ForwardModel
 from hyperheur.model.observation import Observation
 from hyperheur.search.pace import Pace
-from hyperheur.search.reason import Reason
 from hyperheur.settings import Settings
 from hyperheur.trees.primitive_set import PrimitiveSet
 from hyperheur.trees.program import TreeEvaluator
