@@ -2,14 +2,17 @@
 
 import click
 
-from hyperheur.cli import options
+from hyperheur.cli import options, viewing_options
+from hyperheur.errors import HyperheurError
 
 
 @click.command("check")
 @click.argument("game")
 @click.option("--level", "levels", metavar="N|FILE", multiple=True, help="Repeatable. [default: all beside the game]")
 @options.games
-def command(game: str, levels: tuple[str, ...], games: str | None) -> None:
+@click.option("--export", metavar="FILE", help="The levels and their legends as one picture: .png .svg or .pdf.")
+@viewing_options.force
+def command(game: str, levels: tuple[str, ...], games: str | None, export: str | None, force: bool) -> None:
     """Check a game and its levels, and draw them.
 
     A mistake that would change the game is an error. Lesser ones are listed as warnings, and load as they do in Java.
@@ -17,6 +20,7 @@ def command(game: str, levels: tuple[str, ...], games: str | None) -> None:
     \b
     Example:
       hyperheur check mygame.txt --level mygame_lvl0.txt
+      hyperheur check vault --level 0 --export vault.png
     """
     from hyperheur.vgdl.game import parse_game
     from hyperheur.vgdl.level import parse_level
@@ -29,6 +33,21 @@ def command(game: str, levels: tuple[str, ...], games: str | None) -> None:
     warnings = [text for each in level_sources for text in parse_level(each, description).warnings]
 
     # The engine loads only now, so that a mistake is reported at once.
+    from hyperheur.engine.game import Game
     from hyperheur.views.terminal.checking import show_check
 
+    if export is None:
+        show_check(source, description, level_sources, description.warnings + warnings)
+        return
+
+    from hyperheur.views.exports.inspections import FIGURE_SUFFIXES
+    from hyperheur.views.exports.outputs import output_path, write_outputs
+    from hyperheur.views.pictures.level_figure import level_figure
+    from hyperheur.views.pictures.rendering import rendered
+
+    picture = output_path(export, FIGURE_SUFFIXES, force)
+    if not level_sources:
+        raise HyperheurError(f"{path}: there is no level to draw; give one with --level")
     show_check(source, description, level_sources, description.warnings + warnings)
+    figure = level_figure([Game(source, level) for level in level_sources])
+    write_outputs({picture: rendered(figure, picture.suffix, dpi=200)})
