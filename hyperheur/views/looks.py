@@ -1,8 +1,12 @@
-"""How each sprite type is drawn: a role, which sets its shape, and a colour."""
+"""How each sprite type is drawn: a role, which sets its shape, a colour, and a mark if those are not enough."""
 
+import math
+import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import Enum, IntEnum, auto
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -27,13 +31,30 @@ class Role(IntEnum):
     AVATAR = 8
 
 
+class Mark(Enum):
+    """Drawn inside a shape, to tell apart types that have the same shape and much the same colour."""
+
+    NONE = auto()
+    DOT = auto()
+    BAR = auto()
+    POST = auto()
+    CROSS = auto()
+    SLASH = auto()
+    BACKSLASH = auto()
+    PLUS = auto()
+    FRAME = auto()
+
+
 @dataclass(frozen=True)
 class Look:
     role: Role
     colour: str  # "#rrggbb", for a dark background
     fill: float  # the share of its box that the shape takes
+    mark: Mark = Mark.NONE
+    flees: bool = False  # such an NPC is usually prey, so it has a shape of its own
 
 
+GROUND_OPACITY = 0.43
 _NAMED_COLOURS = {
     "BLACK": "#565b66",
     "BLUE": "#4a86f0",
@@ -65,27 +86,49 @@ _ROLES = {
 }
 _PALETTES = {
     Role.UNSEEN: ("BLACK",),
-    Role.GROUND: ("BROWN", "DARKBLUE", "GREEN"),
-    Role.WALL: ("DARKGRAY", "GRAY"),
-    Role.FIXTURE: ("LIGHTGREEN", "LIGHTORANGE", "BLUE", "PINK", "GOLD", "LIGHTGRAY"),
-    Role.PORTAL: ("GREEN", "BLUE", "PINK"),
-    Role.RESOURCE: ("GOLD", "LIGHTBLUE", "LIGHTGREEN", "PINK"),
-    Role.MOVABLE: ("LIGHTBLUE", "LIGHTGRAY", "LIGHTORANGE", "YELLOW", "BLUE"),
-    Role.NPC: ("RED", "ORANGE", "PINK", "LIGHTBLUE", "LIGHTGREEN"),
-    Role.AVATAR: ("WHITE", "YELLOW", "LIGHTBLUE"),
+    Role.GROUND: ("BROWN", "DARKBLUE", "GREEN", "PINK"),
+    Role.WALL: ("DARKGRAY", "GRAY", "BROWN"),
+    Role.FIXTURE: ("LIGHTGREEN", "LIGHTORANGE", "BLUE", "PINK", "GOLD", "LIGHTGRAY", "RED", "GREEN", "BROWN"),
+    Role.PORTAL: ("GREEN", "BLUE", "PINK", "ORANGE", "WHITE", "RED"),
+    Role.RESOURCE: ("GOLD", "LIGHTBLUE", "LIGHTGREEN", "PINK", "RED", "BLUE", "WHITE"),
+    Role.MOVABLE: ("LIGHTBLUE", "LIGHTGRAY", "LIGHTORANGE", "YELLOW", "BLUE", "PINK", "GREEN", "RED", "BROWN"),
+    Role.NPC: ("RED", "ORANGE", "PINK", "LIGHTBLUE", "LIGHTGREEN", "YELLOW", "BLUE", "WHITE", "BROWN"),
+    Role.AVATAR: ("WHITE", "YELLOW", "LIGHTBLUE", "PINK", "LIGHTGREEN", "ORANGE"),
 }
+_COLOUR_IN_NAME = re.compile("(?:^|_|(?=[A-Z]))(?i:(red|blue|green|yellow|orange|pink|brown|gold|white|gray|black))")
 _GROUND_SHARE = 0.15
-_LEAST_FILL = 0.3
+_LEAST_FILL, _LEAST_MARKED_FILL = 0.3, 0.75
+_ALIKE = 70  # Colours are easily mistaken for each other within this distance in RGB.
 
 
 def looks_of(game: Game) -> list[Look]:
-    """By type number. A game's own `color=` is kept; other types take turns through their role's palette."""
+    """By type number. No two types that can show look alike. A game's own `color=` is kept."""
+    types, roles = game.description.types, _roles(game)
+    mapped = {name for names, _ in game.description.mapping.values() for name in names}
+
+    def turn(number: int) -> tuple[bool, ...]:
+        """The plainest looks go to those who choose first. A type with subtypes is seldom drawn."""
+        kind = types[number]
+        return kind.family[-1] != number and kind.name not in mapped, number != WALL, not _own_colour(kind)
+
+    looks: dict[int, Look] = {}
+    taken: list[Look] = []
+    for number in sorted(range(len(types)), key=turn):
+        kind, role = types[number], roles[number]
+        looks[number] = next(_candidates(kind, role))
+        if role != Role.UNSEEN and kind.sprite_class:
+            free = (look for look in _candidates(kind, role) if not any(_are_alike(look, other) for other in taken))
+            looks[number] = next(free, looks[number])
+            taken.append(looks[number])
+    return [looks[number] for number in range(len(types))]
+
+
+def _roles(game: Game) -> list[Role]:
     description = game.description
     named = {name for first, second, _ in description.pairs for name in (first, second)}
     colliding = {member for name in named for member in description.types[name].family}
     counts = Counter(game.start().sprites()["type"].tolist())
-    turns: Counter[Role] = Counter()
-    looks = []
+    roles = []
     for number, kind in enumerate(description.types):
         role = _ROLES[category_of(kind)]
         is_widespread = counts[number] > _GROUND_SHARE * game.columns * game.rows
@@ -97,12 +140,43 @@ def looks_of(game: Game) -> list[Look]:
             role = Role.WALL
         elif role == Role.FIXTURE and is_widespread and _fill(kind) == 1:
             role = Role.GROUND
-        colour = kind.values["color"]
-        if colour not in _NAMED_COLOURS:
-            colour = _PALETTES[role][turns[role] % len(_PALETTES[role])]
-            turns[role] += kind.family[-1] == number  # A type with subtypes is seldom drawn, so it uses up no colour.
-        looks.append(Look(role, _NAMED_COLOURS[colour], _fill(kind)))
-    return looks
+        roles.append(role)
+    return roles
+
+
+def _own_colour(kind: SpriteType) -> str | None:
+    """Its `color=`, or else a colour in its name, as in `redGhost`."""
+    if kind.values["color"] in _NAMED_COLOURS:
+        return kind.values["color"]
+    named = _COLOUR_IN_NAME.search(kind.name)
+    return named[1].upper() if named and named[1].isascii() else None
+
+
+def _candidates(kind: SpriteType, role: Role) -> Iterator[Look]:
+    """The best first. A type gives up its own colour only when every mark is taken."""
+    own, fill = _own_colour(kind), _fill(kind)
+    flees = kind.sprite_class is not None and kind.sprite_class.name == "Fleeing"
+    for colours in ((own,) if own else (), _PALETTES[role], _NAMED_COLOURS):
+        for mark, colour in product(Mark, colours):
+            shown_fill = fill if mark is Mark.NONE else max(fill, _LEAST_MARKED_FILL)
+            yield Look(role, _NAMED_COLOURS[colour], shown_fill, mark, flees)
+
+
+def _are_alike(one: Look, other: Look) -> bool:
+    if (one.mark, one.flees) != (other.mark, other.flees):
+        return False
+    if one.role == other.role:
+        return math.dist(_rgb(one), _rgb(other)) < _ALIKE
+    # Both fill their cells, and the ground is dimmed.
+    return {one.role, other.role} == {Role.GROUND, Role.WALL} and math.dist(_dimmed(one), _dimmed(other)) < _ALIKE / 2
+
+
+def _rgb(look: Look) -> bytes:
+    return bytes.fromhex(look.colour[1:])
+
+
+def _dimmed(look: Look) -> list[float]:
+    return [part * (GROUND_OPACITY if look.role == Role.GROUND else 1) for part in _rgb(look)]
 
 
 def _fill(kind: SpriteType) -> float:

@@ -1,4 +1,4 @@
-"""A state as a picture: a shape for each role, a colour for each type."""
+"""A state as a picture: a shape for each role, and a colour and perhaps a mark for each type."""
 
 from typing import Any
 
@@ -6,13 +6,20 @@ import numpy as np
 from PIL import Image, ImageColor, ImageDraw
 
 from hyperheur.engine.game import Game, State
-from hyperheur.views.looks import Look, Role, drawn_sprites, looks_of
+from hyperheur.views.looks import GROUND_OPACITY, Look, Mark, Role, drawn_sprites, looks_of
 
 BACKGROUND = "#14161c"
 _LARGEST_CELL, _LEAST_CELL = 24, 3  # pixels
 _LONGER_SIDE = 800  # pixels, where the cells can shrink to fit
 _DETAIL = 96  # shapes are drawn this large, then scaled down for smooth edges
-_GROUND_OPACITY = 110
+_STROKES: dict[Mark, list[tuple[float, ...]]] = {  # from -1 to 1 across the mark's box
+    Mark.BAR: [(-1, 0, 1, 0)],
+    Mark.POST: [(0, -1, 0, 1)],
+    Mark.CROSS: [(-0.85, -0.85, 0.85, 0.85), (-0.85, 0.85, 0.85, -0.85)],
+    Mark.SLASH: [(-0.85, 0.85, 0.85, -0.85)],
+    Mark.BACKSLASH: [(-0.85, -0.85, 0.85, 0.85)],
+    Mark.PLUS: [(-1, 0, 1, 0), (0, -1, 0, 1)],
+}
 
 
 def fitting_cell(game: Game, longer_side: int, largest: int = _DETAIL) -> int:
@@ -84,23 +91,46 @@ def _shape(look: Look) -> Image.Image:
         """From -1 to 1 across the shape's box."""
         return [_DETAIL / 2 + reach * place for place in places]
 
+    ink, mark_y, mark_reach = BACKGROUND, 0.0, 0.42
     match look.role:
         case Role.GROUND:
-            draw.rectangle(at(-1, -1, 1, 1), (*colour, _GROUND_OPACITY))
+            draw.rectangle(at(-1, -1, 1, 1), (*colour, round(255 * GROUND_OPACITY)))
+            ink = look.colour
         case Role.WALL:
             draw.rectangle(at(-1, -1, 1, 1), colour)
         case Role.FIXTURE:
             draw.rounded_rectangle(at(-0.8, -0.8, 0.8, 0.8), reach / 4, colour, *rim)
         case Role.PORTAL:
             draw.rounded_rectangle(at(-0.9, -0.9, 0.9, 0.9), reach / 3, outline=colour, width=round(reach / 3))
+            ink = look.colour
         case Role.RESOURCE:
             draw.polygon(at(0, -0.95, 0.8, 0, 0, 0.95, -0.8, 0), colour, *rim)
         case Role.MOVABLE:
             draw.ellipse(at(-0.8, -0.8, 0.8, 0.8), colour, *rim)
+            mark_reach = 0.45
+        case Role.NPC if look.flees:
+            draw.polygon(at(0, 1, 1, -0.9, -1, -0.9), BACKGROUND, colour, round(reach / 5))
+            ink, mark_y, mark_reach = look.colour, -0.25, 0.3
         case Role.NPC:
             draw.polygon(at(0, -1, 1, 0.9, -1, 0.9), colour, *rim)
+            mark_y, mark_reach = 0.3, 0.35
         case Role.AVATAR:
             draw.ellipse(at(-0.95, -0.95, 0.95, 0.95), colour, *rim)
             for eye in (-0.33, 0.33):
                 draw.ellipse(at(eye - 0.15, -0.4, eye + 0.15, 0.1), BACKGROUND)
+            mark_y, mark_reach = 0.47, 0.3
+    _draw_mark(draw, look.mark, ink, at(0, mark_y), reach * mark_reach)
     return tile
+
+
+def _draw_mark(draw: ImageDraw.ImageDraw, mark: Mark, ink: str, middle: list[float], reach: float) -> None:
+    def at(*places: float) -> list[float]:
+        return [middle[index % 2] + reach * place for index, place in enumerate(places)]
+
+    width = round(reach * 0.6)
+    if mark is Mark.DOT:
+        draw.ellipse(at(-0.7, -0.7, 0.7, 0.7), ink)
+    elif mark is Mark.FRAME:
+        draw.rectangle(at(-1, -1, 1, 1), outline=ink, width=round(reach * 0.45))
+    for stroke in _STROKES.get(mark, ()):
+        draw.line(at(*stroke), ink, width)
