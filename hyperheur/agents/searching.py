@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from hyperheur.agents.agent import Agent
 from hyperheur.agents.budget import Budget
+from hyperheur.agents.placement import default_placement
 from hyperheur.agents.policy import Policy, Resources
 from hyperheur.compiling.jit import Entry
 from hyperheur.evolution.learner import Champion, News, Progress
-from hyperheur.evolution.online import BackgroundLearner, InlineLearner
+from hyperheur.evolution.online import BackgroundLearner, CountedLearner, InlineLearner, TimedLearner
 from hyperheur.evolution.settings import GPSettings
 from hyperheur.evolution.snapshots import Snapshot
 from hyperheur.model.clock import Clock
@@ -45,7 +46,7 @@ class SearchingAgent(Agent):
     def act(self, observation: Observation, clock: Clock) -> Action:
         self._pace.set_deadline(clock)
         self._model.observe(observation)
-        self._learn(observation)
+        self._learn(observation, clock)
         self._pace.begin_move(observation.meter, clock)
         action = self._policy.choose(observation)
         self.last_reason = self._policy.reason
@@ -54,7 +55,7 @@ class SearchingAgent(Agent):
     def _make_evaluator(self) -> Evaluator:
         return score_evaluator()
 
-    def _learn(self, observation: Observation) -> None:
+    def _learn(self, observation: Observation, clock: Clock) -> None:
         """There is nothing to learn about the score."""
 
 
@@ -90,7 +91,12 @@ class GPAgent(SearchingAgent):
             return
         self._primitives.compile_members()
         task = (self._settings, self._primitives, self._generator.getrandbits(62), self._seeds)
-        self._learner = BackgroundLearner(*task) if self._budget.is_real_time else InlineLearner(*task)
+        if not self._budget.is_real_time:
+            self._learner = CountedLearner(*task)
+        elif (self._settings.learner or default_placement()) == "inline":
+            self._learner = TimedLearner(*task, self._budget.amount / 1000)
+        else:
+            self._learner = BackgroundLearner(*task)
 
     def start(self, observation: Observation, clock: Clock) -> None:
         super().start(observation, clock)
@@ -99,8 +105,10 @@ class GPAgent(SearchingAgent):
     def _make_evaluator(self) -> TreeEvaluator:
         return TreeEvaluator(self._primitives.catalogue)
 
-    def _learn(self, observation: Observation) -> None:
+    def _learn(self, observation: Observation, clock: Clock) -> None:
         news = self._learner.exchange(Snapshot(observation, self._model.memory)) if self._learner else []
+        if isinstance(self._learner, TimedLearner):
+            self._pace.set_deadline(clock)  # Otherwise the model would take the learner's turn for one slow step.
         self._latest = next((item for item in reversed(news) if isinstance(item, Champion)), self._latest)
         self._news += [item for item in news if not isinstance(item, Champion)]
         if self._latest.tree != self._champion.tree and not self._policy.keeps_tree:

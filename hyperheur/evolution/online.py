@@ -1,11 +1,13 @@
-"""The two ways to learn during a game: inline on an allowance of calls, or free in a process of its own."""
+"""The ways to learn during a game: inline, on an allowance of calls or of time, or free in a process of its own."""
 
 import contextlib
 import gc
+import math
 import pickle
 import queue
 import threading
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -13,14 +15,16 @@ from typing import Any
 import multiprocess
 
 from hyperheur.compiling.jit import Entry
+from hyperheur.cpu_time import thread_seconds
 from hyperheur.errors import HyperheurError
-from hyperheur.evolution.cases import Case, Judge
+from hyperheur.evolution.cases import Case, Judge, OutOfWork
 from hyperheur.evolution.learner import Learner, News, Progress
 from hyperheur.evolution.settings import GPSettings
 from hyperheur.evolution.snapshots import Snapshot
 from hyperheur.model.records import ACTION_COUNT
 from hyperheur.processes import KILLED_FROM_OUTSIDE, become_child
 from hyperheur.search.rollout import Manner, RolloutPlayer
+from hyperheur.search.rollout_result import Rollout
 from hyperheur.trees.primitive_set import PrimitiveSet
 from hyperheur.trees.set_files import load_primitive_set
 from hyperheur.trees.tree import Tree
@@ -28,34 +32,35 @@ from hyperheur.trees.tree import Tree
 LEARNER_KILLED = "the learner's process died"
 _QUEUE_LENGTH = 4
 _SLICE_CALLS = 2000
+_SLICE_SECONDS = 0.0004  # short, since the next tree may be many times slower
+_SLICE_LIMIT = 0.25  # of a move's time; a slice that lasts longer is cut off
 _REPORT_SECONDS = 0.02
 _IDLE_SECONDS = 0.2
 _HUNG_SECONDS = 10.0  # with no simulated step and no report
 
 
 def _following(
-    latest: Callable[[], Snapshot],
+    latest: Callable[[int], Snapshot],
     settings: GPSettings,
     primitives: PrimitiveSet,
     seed: int,
     judge: Judge,
     seeds: Sequence[Tree],
 ) -> Learner:
-    """A learner whose cases start from the game's newest state."""
+    """A learner whose cases start from the game's newest state. `latest` is told the round of the race."""
     manner = Manner(settings.horizon, settings.coast, stride=settings.stride)
-    return Learner(settings, primitives, seed, lambda _: Case(latest(), 0, manner), judge, seeds)
+    return Learner(settings, primitives, seed, lambda number: Case(latest(number), 0, manner), judge, seeds)
 
 
-class InlineLearner:
-    """The same seed gives the same trees."""
+class InlineLearner(ABC):
+    """Takes its turn before the controller's, in each move."""
 
     failure: str | None = None
 
-    def __init__(self, settings: GPSettings, primitives: PrimitiveSet, seed: int, seeds: Sequence[Tree]) -> None:
-        self._learner = _following(lambda: self._latest, settings, primitives, seed, Judge(settings, primitives), seeds)
-        self._allowance = settings.allowance
-        # One step's worth is held back, because a step that has begun is finished.
-        self._granted = -sum(ACTION_COUNT**depth for depth in range(settings.depth + 1))
+    def __init__(
+        self, settings: GPSettings, primitives: PrimitiveSet, seed: int, seeds: Sequence[Tree], judge: Judge
+    ) -> None:
+        self._learner = _following(self._snapshot_for, settings, primitives, seed, judge, seeds)
 
     @property
     def progress(self) -> Progress:
@@ -63,14 +68,78 @@ class InlineLearner:
 
     def exchange(self, snapshot: Snapshot) -> list[News]:
         self._latest = snapshot
-        self._granted += self._allowance
-        return self._learner.work_until(self._granted)
+        return self._take_turn()
 
-    def check_on(self) -> None:
+    @abstractmethod
+    def _take_turn(self) -> list[News]: ...
+
+    def _snapshot_for(self, round_number: int) -> Snapshot:
+        return self._latest
+
+    def check_on(self) -> None:  # noqa: B027
         """It works within the agent's moves, which the referee watches."""
 
     def close(self) -> None:
         self._learner.close()
+
+
+class CountedLearner(InlineLearner):
+    """Under a call budget. The same seed gives the same trees."""
+
+    def __init__(self, settings: GPSettings, primitives: PrimitiveSet, seed: int, seeds: Sequence[Tree]) -> None:
+        super().__init__(settings, primitives, seed, seeds, Judge(settings, primitives))
+        self._allowance = settings.allowance
+        # One step's worth is held back, because a step that has begun is finished.
+        self._granted = -sum(ACTION_COUNT**depth for depth in range(settings.depth + 1))
+
+    def _take_turn(self) -> list[News]:
+        self._granted += self._allowance
+        return self._learner.work_until(self._granted)
+
+
+class _TimedJudge(Judge):
+    """In a crowded state, a single step of a rollout can outlast a move."""
+
+    def __init__(self, settings: GPSettings, primitives: PrimitiveSet, slice_limit: float) -> None:
+        super().__init__(settings, primitives)
+        self._slice_limit = slice_limit
+
+    def play(self, calls: float) -> Rollout | None:
+        self._player.model.stop_within(self._slice_limit)
+        return super().play(calls)
+
+
+class TimedLearner(InlineLearner):
+    """Has a share of each move's CPU time, which is `move_seconds`."""
+
+    def __init__(
+        self, settings: GPSettings, primitives: PrimitiveSet, seed: int, seeds: Sequence[Tree], move_seconds: float
+    ) -> None:
+        judge = _TimedJudge(settings, primitives, _SLICE_LIMIT * move_seconds)
+        super().__init__(settings, primitives, seed, seeds, judge)
+        self._turn_seconds = settings.learner_share * move_seconds
+        self._seconds_per_call = 1e-5  # measured as it goes
+
+    def _take_turn(self) -> list[News]:
+        learner, news = self._learner, list[News]()
+        now, self._calls_before_turn = thread_seconds(), learner.progress.calls
+        end = now + self._turn_seconds
+        # This ends the generation, and the next turn begins another.
+        with contextlib.suppress(OutOfWork):
+            while now < end and not learner.is_done:
+                began, before = now, learner.progress.calls
+                calls = min(math.ceil(_SLICE_SECONDS / self._seconds_per_call), _SLICE_CALLS)
+                news += learner.work_until(before + calls)
+                now = thread_seconds()
+                measured = (now - began) / max(learner.progress.calls - before, 1)
+                self._seconds_per_call = max(measured, 0.8 * self._seconds_per_call)
+        return news + learner.work_until(0)  # This takes the news of a slice that was ended early.
+
+    def _snapshot_for(self, round_number: int) -> Snapshot:
+        """Breeding cannot be paused, so a generation begins only as a turn does."""
+        if round_number == 0 and self._learner.progress.calls > self._calls_before_turn:
+            raise OutOfWork
+        return self._latest
 
 
 class BackgroundLearner:
@@ -160,7 +229,7 @@ def _learn(task: bytes, snapshots: Any, reports: Any, parents_end: Any) -> None:
             primitives = load_primitive_set(settings.primitives)
             primitives.compile_members()
             judge = Judge(settings, primitives)
-            learner = _following(inbox.latest, settings, primitives, seed, judge, seeds)
+            learner = _following(lambda _: inbox.latest(), settings, primitives, seed, judge, seeds)
             progress, news = learner.progress, list[News]()
             threading.Thread(target=_report_pulse, args=(judge, inbox, report), daemon=True).start()
             gc.freeze()

@@ -11,6 +11,7 @@ from hyperheur.trees.text import parse_tree
 from hyperheur.trees.tree import MAX_HEIGHT, MAX_NODES, Tree
 
 Rate = Annotated[float, Field(ge=0, le=1)]
+Placement = Literal["process", "inline"]
 
 
 class GPSettings(Settings):
@@ -56,6 +57,10 @@ class GPSettings(Settings):
     path_weight: Rate = Field(0.125, description="Weight of the values on the way to a leaf; it favours haste.")
     survey: bool = Field(True, description="Try the moves at hand each tick, to learn what pays, harms and blocks.")
 
+    learner: Placement | None = Field(
+        None, description="In real time: process (the default with two cores or more), or inline, within each move."
+    )
+    learner_share: float = Field(0.4, ge=0, le=0.6, description="Share of a move's time that an inline learner takes.")
     allowance: int = Field(20_000, ge=0, le=10**9, description="The learner's calls a tick, under a call budget.")
     generations: int | None = Field(None, ge=0, description="Stop learning after this many generations.")
 

@@ -28,11 +28,14 @@ class Pace:
     def begin_move(self, meter: Meter, clock: Clock) -> None:
         self._meter, self._clock, self._is_timed = meter, clock, clock.allowed < math.inf
         self._first_call, self._allowed_calls = meter.calls, meter.left
+        # Shares are of the time that an inline learner has left.
+        self._began = clock.spent
+        self._usable_seconds = max(_USABLE_SHARE * clock.allowed - self._began, _RESERVE_SECONDS)
 
     @property
     def share_spent(self) -> float:
         if self._is_timed:
-            return self._clock.spent / (_USABLE_SHARE * self._clock.allowed)
+            return (self._clock.spent - self._began) / self._usable_seconds
         return (self._meter.calls - self._first_call) / self._allowed_calls
 
     @property
@@ -44,7 +47,7 @@ class Pace:
         meter = self._meter
         calls = math.floor(self._allowed_calls * up_to_share) - (meter.calls - self._first_call)
         if self._is_timed:
-            seconds = up_to_share * _USABLE_SHARE * self._clock.allowed - _RESERVE_SECONDS - self._clock.spent
+            seconds = (up_to_share - self.share_spent) * self._usable_seconds - _RESERVE_SECONDS
             # Some calls are always tried on a new move, or one hiccup would leave the estimate too high for ever.
             least = len(Action) if meter.calls == self._first_call else 0
             calls = max(int(seconds / self._seconds_per_call), least)

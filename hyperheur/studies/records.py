@@ -7,6 +7,8 @@ from typing import Any, Literal
 import pydantic
 
 from hyperheur.agents.budget import Budget
+from hyperheur.agents.placement import placement_of
+from hyperheur.evolution.settings import Placement
 from hyperheur.runs.records import Letters, PrimitivesRecord, Record
 from hyperheur.runs.referee import DISQUALIFIED_SCORE
 from hyperheur.settings import Settings
@@ -68,8 +70,12 @@ class Experiment(Record):
     def budget_of(self, agent: AgentEntry) -> Budget:
         return Budget.parse(agent.budget or self.budget)
 
+    def placement_of(self, agent: AgentEntry) -> Placement | None:
+        """Of its learner; None unless it has one that works in real time."""
+        return placement_of(agent.settings) if agent.learns and self.budget_of(agent).is_real_time else None
+
     def cores_for(self, agent: AgentEntry) -> int:
-        return 2 if agent.learns and self.budget_of(agent).is_real_time else 1
+        return 2 if self.placement_of(agent) == "process" else 1
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,13 +1,17 @@
 """Playing all that a plan asks for and its folder lacks, on this machine or on a cluster."""
 
+import json
 import sys
 from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import ExitStack, closing, redirect_stdout
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from hyperheur.agents.placement import default_placement, open_placement, usable_cores
 from hyperheur.errors import HyperheurError
+from hyperheur.evolution.settings import Placement
 from hyperheur.studies.folder import holding, store, take_up
 from hyperheur.studies.gp_run import CurvePoint
 from hyperheur.studies.jobs import Job, Output, jobs_of, play_job
@@ -15,7 +19,7 @@ from hyperheur.studies.plan import Plan, load_plan
 from hyperheur.studies.records import Experiment, Result
 from hyperheur.studies.results import Results, load_results
 from hyperheur.studies.training import store_trained
-from hyperheur.studies.workers import Failed, Note, checked_workers, run_tasks, usable_cores
+from hyperheur.studies.workers import Failed, Note, checked_workers, run_tasks
 from hyperheur.vgdl.library import Location
 
 Jobs = Callable[[], Iterator[Job]]
@@ -66,6 +70,7 @@ def fill_folder(
     if cluster is not None and workers is not None:
         raise HyperheurError("give --workers or --cluster, not both: a cluster's size is set where it is started")
     count, folder, watcher = checked_workers(workers), Path(out).expanduser(), watcher or ExperimentWatcher()
+    plan = _with_learners_placed(plan, default_placement() if cluster is None else "process")
     for note in dict.fromkeys(note for agent in plan.agents for note in agent.notes):
         print(note, file=sys.stderr)
     with ExitStack() as stack:
@@ -97,6 +102,21 @@ def fill_folder(
                 watcher.job_ended(job, output)
 
 
+def _with_learners_placed(plan: Plan, default: Placement) -> Plan:
+    """Settled here, so that the folder says where they worked, and no worker chooses otherwise."""
+    experiment, agents = plan.experiment, []
+    for agent in plan.agents:
+        entry = agent.entry
+        if entry.learns and (placed := open_placement(entry.settings, experiment.budget_of(entry), default)):
+            recipe = replace(agent.recipe, overrides=json.dumps(json.loads(agent.recipe.overrides) | placed))
+            agent = replace(agent.with_entry(settings=entry.settings | placed), recipe=recipe)
+        agents.append(agent)
+    entries = [agent.entry for agent in agents]
+    has_own_core = any(experiment.placement_of(entry) == "process" for entry in entries)
+    experiment = experiment.model_copy(update={"agents": entries, "learner_has_own_core": has_own_core})
+    return replace(plan, experiment=experiment, agents=agents)
+
+
 def _pool_sizes(experiment: Experiment, workers: int) -> dict[int, int]:
     """How many games may be played at once, by the cores that each needs."""
     if not any(experiment.budget_of(agent).is_real_time for agent in experiment.agents):
@@ -104,7 +124,7 @@ def _pool_sizes(experiment: Experiment, workers: int) -> dict[int, int]:
     cores, needs = usable_cores(), sorted(set(map(experiment.cores_for, experiment.agents)))
     if needs[-1] > cores:
         raise HyperheurError(
-            "under a time budget a learning agent needs two cores, and there is one; use a call budget"
+            "under a time budget learner=process needs two cores, and there is one; set learner=inline"
         )
     return {need: min(workers, cores // need) for need in needs}
 

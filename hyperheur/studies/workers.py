@@ -13,6 +13,7 @@ from typing import Any, Generic, TypeVar
 import multiprocess
 from multiprocess.connection import wait
 
+from hyperheur.agents.placement import usable_cores
 from hyperheur.errors import HyperheurError
 from hyperheur.processes import become_child
 from hyperheur.watchdog import STUCK_EXIT_CODE, Watchdog
@@ -47,10 +48,6 @@ class Failed(Generic[_Task]):
     task: _Task
     cause: str
     exit_code: int | None = None  # if its worker died; minus the number of a signal
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def checked_workers(workers: int | None) -> int:

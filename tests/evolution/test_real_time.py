@@ -20,6 +20,7 @@ def start_game(tmp_path, ticks):
     """A real-time game that cannot end early, once a generation has been stored; and its learner."""
     game = write_game(tmp_path, SEALED, MAZE.replace("limit=150", f"limit={ticks}"))
     arguments = [*COMMAND, "play", str(game), "--json", "--set", "population=4", "--set", "horizon=5"]
+    arguments += ["--set", "learner=process"]
     process = subprocess.Popen(
         arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, start_new_session=True
     )

@@ -21,6 +21,7 @@ from support import COMMAND, ROOT, SHARED, invoke, needs_shared, run_command, wa
 
 import hyperheur
 from hyperheur import HyperheurError
+from hyperheur.agents import placement
 from hyperheur.studies import runner as experiment
 from hyperheur.studies.folder import holding
 from hyperheur.studies.plan import load_plan
@@ -316,12 +317,27 @@ def test_a_time_budget_never_oversubscribes_the_cores(monkeypatch, cores, worker
 
     monkeypatch.setattr(experiment, "usable_cores", lambda: cores)
     monkeypatch.setattr(experiment, "run_tasks", note_pool)
-    run_experiment(write_plan(HEAD.replace("100calls", "5ms") + 'agents = ["gp", "rhea"]'), "out", workers=workers)
-    assert pools == [({"rhea"}, at_once[0]), ({"gp"}, at_once[1])]
+    agents = 'agents = [{name = "gp", learner = ["process", "inline"]}, "rhea"]'
+    run_experiment(write_plan(HEAD.replace("100calls", "5ms") + agents), "out", workers=workers)
+    assert pools == [({"rhea", "gp learner=inline"}, at_once[0]), ({"gp learner=process"}, at_once[1])]
+
+
+@pytest.mark.parametrize(
+    ("cores", "budget", "placed"), [(1, "5ms", "inline"), (2, "5ms", "process"), (1, "9calls", None)]
+)
+def test_the_folder_and_the_workers_are_told_where_a_learner_works(monkeypatch, cores, budget, placed):
+    jobs = []
+    monkeypatch.setattr(placement, "usable_cores", lambda: cores)
+    monkeypatch.setattr(experiment, "usable_cores", lambda: cores)
+    monkeypatch.setattr(experiment, "run_tasks", lambda function, given, size: jobs.extend(given) or [])
+    stored = run_experiment(write_plan(HEAD.replace("100calls", budget) + 'agents = ["rhea-gp"]'), "out").experiment
+    assert (stored.agents[0].settings["gp.learner"], stored.learner_has_own_core) == (placed, placed == "process")
+    assert {job.recipe.resolve().gp.learner for job in jobs} == {placed}
 
 
 def test_a_learner_in_real_time_has_a_second_core_or_is_refused(monkeypatch):
-    plan = write_plan(HEAD.replace("100calls", "20ms") + "levels = [0]\n" + LEARNER + 'primitives = "own/set.toml"')
+    learner = LEARNER + 'primitives = "own/set.toml"\nlearner = "process"'
+    plan = write_plan(HEAD.replace("100calls", "20ms") + "levels = [0]\n" + learner)
     monkeypatch.setattr(experiment, "usable_cores", lambda: 1)
     with pytest.raises(HyperheurError, match="needs two cores"):
         run_experiment(plan, "out")

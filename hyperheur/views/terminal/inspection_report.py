@@ -9,6 +9,8 @@ from rich.table import Table
 from rich.text import Text
 from rich.tree import Tree as Outline
 
+from hyperheur.agents.budget import Budget
+from hyperheur.agents.placement import placement_of
 from hyperheur.analysis.decisions import Choice, EpisodeReview
 from hyperheur.analysis.inspection import InspectedTree, Inspection
 from hyperheur.engine.game import State
@@ -94,8 +96,10 @@ def heading_of(inspection: Inspection) -> str:
     if run := inspection.run:
         info = run.info
         primitives = f", primitives {info.primitives.name}" if info.primitives else ""
+        is_placed = any(each.learner_calls for each in run.episodes) and Budget.parse(info.budget).is_real_time
+        learner = f", learner={placement_of(info.settings)}" if is_placed else ""
         seeds = f"seeds {info.seed} to {info.seed + info.episodes - 1}" if info.episodes > 1 else f"seed {info.seed}"
-        return f"{info.game}: {info.agent} at {info.budget}, {seeds}{primitives}"
+        return f"{info.game}: {info.agent} at {info.budget}, {seeds}{primitives}{learner}"
     return inspection.source.name + (f", for {inspection.game_name}" if inspection.game_name else "")
 
 
