@@ -13,6 +13,7 @@ from typing import Any
 from hyperheur.agents.agent import Agent
 from hyperheur.agents.budget import Budget
 from hyperheur.agents.catalogue import gp_prefix, is_users, resolve_agent
+from hyperheur.agents.placement import default_placement, open_placement
 from hyperheur.agents.user_agent import require_agent
 from hyperheur.engine.game import Game, State, load_game
 from hyperheur.errors import HyperheurError
@@ -106,6 +107,7 @@ def play(
         seeds, _ = move_trees(heuristic or None, population or None, stages[0], spec.primitives, bind)
     handed = load_heuristic(heuristic, stages[0], primitives, bind=bind) if heuristic and is_users(agent) else None
 
+    placed = open_placement(spec.settings, move_budget, default_placement()) if spec.learns else {}
     info = RunRecord(
         format=FORMAT,
         versions=versions(),
@@ -115,7 +117,7 @@ def play(
         agent=spec.label,
         budget=str(move_budget),
         seed=seed,
-        settings=spec.settings,
+        settings=spec.settings | placed,
         primitives=describe_primitives(spec.primitives) if spec.primitives else None,
         types=describe_types(stages[0]),
         episodes=episodes,
