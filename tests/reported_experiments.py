@@ -12,6 +12,7 @@ from hyperheur.studies.results import EXPERIMENT_FILE, PUBLISHED_FILE, RESULTS_F
 
 DISSERTATION = Path(__file__).parent.parent / "experiments" / "published" / "dissertation.csv"
 OUTCOMES = {"W": "win", "L": "loss", "D": "disqualified", "E": "error", "C": "error"}  # C is the agent's own crash
+ODD_NAMES = ["=1+1", "<b>a|b</b>", r"[red]$\x_{$ 100%", "*`é游\x1b#", "W" * 70, "a/long/path_" * 9]
 
 
 def result(agent, game, level, run, outcome, score, agents_fault=False):
@@ -59,6 +60,11 @@ def stored(*groups, folder="results", sets=None, agents=None, games=(), **facts)
     with (path / RESULTS_FILE).open("w", encoding="utf-8", newline="\n") as file:
         file.writelines(lines)
     return path
+
+
+def oddly_named():
+    games = [played(agent, game, "WL") for agent in ODD_NAMES for game in ODD_NAMES]
+    return stored(*games, title=ODD_NAMES[1] + ODD_NAMES[4], sets={ODD_NAMES[2] + ODD_NAMES[5]: ODD_NAMES[:1]})
 
 
 def as_published(folder="results"):

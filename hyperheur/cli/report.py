@@ -114,6 +114,6 @@ def command(
     elif not files:
         report_text.print_report(found, shown)
     else:
-        for note in (found.summary, *found.notes):
+        for note in found.opening:
             click.echo(one_line(note), err=True)
     write_outputs(files)

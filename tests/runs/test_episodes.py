@@ -72,7 +72,7 @@ def test_a_killed_run_opens_up_to_its_last_move():
 def test_the_command_sums_up_the_episodes_and_names_the_folder_once():
     lines = invoke("play", *FROZEN, "--episodes", 3).stdout.splitlines()
     run = hyperheur.load_run(lines[-1].removeprefix("run: "))
-    assert "picnic, level 0: gp at 10calls, seed 7, episode 2 of 0 to 2" in lines
+    assert "picnic, level 0: gp at 10 calls, seed 7, episode 2 (3rd of 3)" in lines
     assert lines[-3].startswith(f"Won {sum(each.outcome == 'win' for each in run.episodes)} of 3 episodes.")
     assert lines[-2] == "  level 0: " + ", ".join(f"{each.outcome} {each.ticks}" for each in run.episodes)
     assert sum(line.startswith("run: ") for line in lines) == 1

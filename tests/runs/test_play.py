@@ -80,7 +80,7 @@ def test_piped_output_is_plain_lines(maze):
     output = invoke("play", maze, *QUICK, "--seed", 1).stdout
     run = hyperheur.load_run(output.splitlines()[-1].removeprefix("run: "))
     assert f"The lasting tree: {run.lasting.size} nodes\nh = {run.lasting.formula}\n" in output
-    assert output.startswith("maze, level 0: gp at 400calls, seed 1\ntick 1 ")
+    assert output.startswith("maze, level 0: gp at 400 calls, seed 1\ntick 1 ")
     assert "win with score" in output
     assert "\x1b" not in output
 

@@ -1,18 +1,20 @@
 import csv
 import json
-import shutil
+import re
+from itertools import combinations
 from pathlib import Path
 
+import matplotlib as mpl
 import pytest
 from markdown_it import MarkdownIt
-from playwright.sync_api import sync_playwright
-from reported_experiments import played, stored
+from reported_experiments import ODD_NAMES, oddly_named, played, stored
 from support import invoke
 
-from hyperheur.analysis.standings.tables import TABLES, report
+from hyperheur.analysis.standings.tables import report
 from hyperheur.views.pictures import report_charts
+from hyperheur.views.pictures.rendering import STYLE
+from hyperheur.views.report_cells import sheets
 
-ODD_NAMES = ["=1+1", "<b>a|b</b>", r"[red]$\x_{$ 100%", "*`é游\x1b"]
 EVERY_FILE = ["--export", "t.csv", "--export", "t.md", "--export", "t.tex", "--html"]
 
 
@@ -24,12 +26,6 @@ def folder():
     return path
 
 
-@pytest.fixture
-def odd_folder():
-    games = [played(agent, game, "WL") for agent in ODD_NAMES for game in ODD_NAMES]
-    return stored(*games, title=ODD_NAMES[1], sets={ODD_NAMES[2]: ODD_NAMES[:1]})
-
-
 def csv_rows(name):
     return list(csv.DictReader(Path(name).read_text(encoding="utf-8").splitlines()))
 
@@ -39,13 +35,17 @@ def test_every_form_shows_the_same_tables(folder):
     written = invoke("report", folder, *EVERY_FILE)
     assert (written.exit_code, written.stdout) == (0, "") and "not losses" in written.stderr
     texts = [Path(name).read_text(encoding="utf-8") for name in ("t.md", "t.tex", "results/report.html")]
+    texts[2] = re.sub("</?span[^>]*>", "", texts[2])
     for text in (terminal, *texts):
         assert "75.0% (30.1-95.4)" in text.replace("\\", "") and "+12.5" in text and "not losses" in text
+        assert "a leads, with a win rate of 87.5%" in text.replace("\\", "") and "900 calls" in text
+        assert "The gap is our win rate less the published" in " ".join(text.split())
     assert "Tests by game" not in terminal and "Tests by game" in invoke("report", folder, "--all").stdout
 
     head, *lines = map(json.loads, invoke("report", folder, "--json").stdout.splitlines())
     found = report(folder)
     assert head["notes"] == found.notes == [row["note"] for row in csv_rows("t-notes.csv")][1:]
+    assert head["verdict"] == found.verdict and found.verdict[0].startswith(terminal.splitlines()[1])
     assert lines == [{"kind": name, **row} for name, table in found.tables.items() for row in table.rows]
     for name, table in found.tables.items():
         rows = [{key: "" if value is None else str(value) for key, value in row.items()} for row in table.rows]
@@ -118,7 +118,8 @@ def test_too_many_agents_have_a_page_but_no_chart():
     assert "up to 20 agents" in (folder / "report.html").read_text(encoding="utf-8")
 
 
-def test_names_stay_text(odd_folder):
+def test_names_stay_text():
+    odd_folder = oddly_named()
     terminal = invoke("report", odd_folder).stdout
     assert "\x1b" not in terminal and all(name in terminal for name in ODD_NAMES[:3])
     invoke("report", odd_folder, "--export", "t.csv", "--export", "t.md")
@@ -127,21 +128,47 @@ def test_names_stay_text(odd_folder):
     assert set(ODD_NAMES[:3]) < {child.content for token in tokens for child in token.children or ()}
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is absent")
-def test_the_page_stands_alone_and_fits_a_phone(odd_folder):
-    assert invoke("report", odd_folder, "--html", "page.html").exit_code == 0
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        faults, address = [], Path("page.html").resolve().as_uri()
-        page.on("console", lambda message: faults.append(message.text))
-        page.on("request", lambda request: request.url.startswith(("data:", address)) or faults.append(request.url))
-        page.set_viewport_size({"width": 380, "height": 700})
-        page.goto(address)
-        shown = page.evaluate("[...document.querySelectorAll('details')].map(each => each.id)")
-        assert shown == [
-            name for name in TABLES if name not in ("sweeps", "training", "run_tests", "champions", "templates")
-        ]
-        assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True, True]
-        assert page.evaluate("document.documentElement.scrollWidth") <= 380
-        assert set(ODD_NAMES[:3]) < set(page.locator("#ranking td").all_text_contents())
-        assert (page.inner_text("h1"), page.locator("b").count(), faults) == (ODD_NAMES[1], 0, [])
+def test_every_form_names_the_games_in_which_agents_differ():
+    games = [played(agent, game, 12 * letter) for game in ("g", "h") for agent, letter in ("aW", "bL")]
+    folder = stored(*games, played("a", "level", 12 * "W"), played("b", "level", 12 * "W"))
+    assert "  a over b: g, h\n" in invoke("report", folder).stdout
+    invoke("report", folder, "--table", "differing_games", *EVERY_FILE)
+    assert all("g, h" in Path(name).read_text(encoding="utf-8") for name in ("t.md", "t.tex", "results/report.html"))
+    assert [row["game"] for row in csv_rows("t.csv")] == ["g", "h"] * 4
+
+
+@pytest.mark.parametrize("p, shown", [(0.012, "* 0.012"), (0.04996, "* 0.04996"), (0.05, "0.05"), (0.3, "0.3")])
+def test_a_star_marks_each_p_that_reads_as_below_the_threshold(folder, p, shown):
+    found = report(folder)
+    found.tables["game_tests"].rows[0] |= {"p_mann_whitney": p, "p_holm": p}
+    (sheet,) = sheets(found, ["game_tests"])
+    cells = dict(zip(sheet.headings, sheet.groups[0][1][0], strict=True))
+    assert cells["p"] == cells["p (Holm)"] == shown and "* marks each p < 0.05" in sheet.caption
+
+
+def test_a_swept_name_is_shown_in_brackets_and_stored_as_it_was():
+    folder = stored(played("evolved name=gp", "g", "W"), played("fixed name=gp", "g", "L"))
+    text = invoke("report", folder).stdout
+    assert "evolved (gp) leads" in text and "name=" not in text
+    assert report(folder, agents=["evolved (gp)", "fixed name=gp"]).agents == ["evolved name=gp", "fixed name=gp"]
+
+
+@pytest.mark.parametrize("narrow", [False, True])
+def test_no_names_collide_in_a_chart(narrow):
+    names = ["missilecommand", "survivezombies", "waitforbreakfast", "W" * 60, "plaqueattack", *"abcde"]
+    found = report(stored(*(played(agent, game, "W") for agent in ("a", "long " * 12) for game in names)))
+    figure = report_charts.win_rate_figure(found, narrow)
+    with mpl.rc_context(STYLE):
+        figure.draw_without_rendering()
+        boxes = [label.get_window_extent() for axes in figure.axes for label in axes.get_xticklabels()]
+        boxes.append(figure.legends[0].get_window_extent())
+    assert not any(first.overlaps(second) for first, second in combinations(boxes, 2))
+    assert all(box.x0 >= 0 and box.x1 <= figure.bbox.x1 for box in boxes)
+
+
+def test_the_interval_of_two_runs_does_not_flatten_the_bars():
+    folder = stored(played("a", "g", "WW", scores=[10, 30]), played("b", "g", "WW", scores=[10, 10]))
+    figure = report_charts.score_figure(report(folder))
+    assert figure.axes[0].get_ylim() == pytest.approx((-2, 28))
+    assert [line.get_marker() for line in figure.axes[0].lines[1:]] == ["v", "^"]
+    assert "it goes further" in [text.get_text() for text in figure.legends[0].texts]

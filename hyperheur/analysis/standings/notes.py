@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from hyperheur.analysis.standings.samples import GameSamples
+from hyperheur.runs.wording import agent_words, budget_words
 from hyperheur.studies.published import Published
 from hyperheur.studies.records import Experiment, Result, describe
 from hyperheur.studies.results import Results
@@ -18,7 +19,7 @@ def listed(names: Iterable[str]) -> str:
 
 
 def _counted(results: Sequence[Result]) -> str:
-    return listed(f"{agent} ({count:,})" for agent, count in Counter(each.agent for each in results).items())
+    return listed(f"{name} ({count:,})" for name, count in Counter(agent_words(each.agent) for each in results).items())
 
 
 def _errors(errors: Sequence[Result]) -> str:
@@ -42,7 +43,7 @@ def coverage_notes(
     if not agents:
         yield "No game has been finished yet."
         return
-    if absent := listed(agent for agent in chosen if agent not in agents):
+    if absent := listed(agent_words(agent) for agent in chosen if agent not in agents):
         yield f"Left out, with no finished game: {absent}."
     ranked = {game.name: game for game in games if game.is_ranked}
     if unranked := listed(game.name for game in experiment.games if game.name not in ranked):
@@ -61,18 +62,19 @@ def coverage_notes(
 
 def fairness_notes(experiment: Experiment, agents: Sequence[str]) -> Iterator[str]:
     entries = [agent for agent in experiment.agents if agent.label in agents]
-    if budgets := listed(f"{agent.label} ({agent.budget})" for agent in entries if agent.budget):
+    if budgets := listed(f"{agent_words(each.label)} ({budget_words(each.budget)})" for each in entries if each.budget):
         yield f"These have a budget of their own: {budgets}."
     if experiment.scope:
         yield "One GP run is one sample, however many games its champion played, so Wilcoxon stands in for McNemar."
-    if learners := listed(agent.label for agent in entries if agent.learns):
+    if learners := listed(agent_words(agent.label) for agent in entries if agent.learns):
         extra = (
             "had a core of its own, which GVGAI's competition does not allow"
             if experiment.learner_has_own_core
             else "worked on top of the budget, which counts only the controller"
         )
         yield f"The learner {extra}: {learners}."
-    if carriers := listed(f"{agent.label} (across {agent.carry})" for agent in entries if agent.carry != "none"):
+    carrying = (agent for agent in entries if agent.carry != "none")
+    if carriers := listed(f"{agent_words(agent.label)} (across {agent.carry})" for agent in carrying):
         yield (
             f"The population was carried along: {carriers}. The games of one run then depend on each other, "
             "so intervals and p-values may be too small."

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from itertools import combinations
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -21,9 +22,11 @@ from hyperheur.analysis.statistics import (
 from hyperheur.studies.published import Published, PublishedFigure
 
 Row = dict[str, Any]
-_Verdict = tuple[str, str, float, float]  # first, second, the first's lead, p
+_Finding = tuple[str, str, str, float, float]  # game, first, second, the first's lead, p
 
 MEASURES = ("wins", "score")
+MCNEMAR = "McNemar on wins"
+WILCOXON_ON_WINS, WILCOXON_ON_SCORES = "Wilcoxon on the games' win rates", "Wilcoxon on the games' scaled scores"
 
 
 @dataclass(frozen=True)
@@ -75,20 +78,32 @@ class PairTests:
 
     def counts(self, measure: str, published: Published) -> list[Row]:
         """For each test, a square table of the games in which one agent beats another."""
-        rows = self.by_game[measure]
-        paired = "McNemar" if measure == "wins" and not self._by_run else "Wilcoxon"
-        verdicts = {
-            "Mann-Whitney, uncorrected": [(r["first"], r["second"], r["a"] - 0.5, r["p_mann_whitney"]) for r in rows],
-            f"{paired}, paired and Holm-corrected": [(r["first"], r["second"], r["effect"], r["p_holm"]) for r in rows],
-            "Mann-Whitney on the published win rates": list(_published(rows, published)) if measure == "wins" else [],
-        }
-        return [{"test": test, **row} for test, found in verdicts.items() if found for row in self._square(found)]
+        findings = self._findings(measure)
+        if measure == "wins":
+            findings["Mann-Whitney on the published win rates"] = list(_published(self.by_game[measure], published))
+        return [{"test": test, **row} for test, found in findings.items() if found for row in self._square(found)]
 
-    def _square(self, verdicts: Sequence[_Verdict]) -> Iterator[Row]:
-        compared = {frozenset(verdict[:2]) for verdict in verdicts}
-        beaten = Counter(
-            (first, second) if lead > 0 else (second, first) for first, second, lead, p in verdicts if p < SIGNIFICANCE
-        )
+    def differing_games(self, measure: str) -> list[Row]:
+        """The games behind `counts`, with the stricter test first."""
+        place = {agent: number for number, agent in enumerate(self._agents)}
+        return [
+            {"measure": measure, "test": test, "better": better, "worse": worse, "game": game, "p": p}
+            for test, found in reversed(self._findings(measure).items())
+            for better, worse, game, p in sorted(_significant(found), key=lambda each: (place[each[0]], place[each[1]]))
+        ]
+
+    def _findings(self, measure: str) -> dict[str, list[_Finding]]:
+        """By test."""
+        rows, names = self.by_game[measure], itemgetter("game", "first", "second")
+        paired = "McNemar" if measure == "wins" and not self._by_run else "Wilcoxon"
+        return {
+            "Mann-Whitney, uncorrected": [(*names(row), row["a"] - 0.5, row["p_mann_whitney"]) for row in rows],
+            f"{paired}, paired and Holm-corrected": [(*names(row), row["effect"], row["p_holm"]) for row in rows],
+        }
+
+    def _square(self, findings: Sequence[_Finding]) -> Iterator[Row]:
+        compared = {frozenset(finding[1:3]) for finding in findings}
+        beaten = Counter((better, worse) for better, worse, _, _ in _significant(findings))
         for number, agent in enumerate(self._agents, 1):
             cells = {
                 f"over_{column}": beaten[agent, other] if {agent, other} in compared else None
@@ -109,13 +124,20 @@ class PairTests:
         return rows
 
 
+def _significant(findings: Iterable[_Finding]) -> Iterator[tuple[str, str, str, float]]:
+    """The better agent, the worse one, the game and p."""
+    for game, first, second, lead, p in findings:
+        if p < SIGNIFICANCE:
+            yield (first, second, game, p) if lead > 0 else (second, first, game, p)
+
+
 def _across(matches: Sequence[_Match], by_run: bool) -> dict[str, tuple[int, PairedTest]]:
     wins, pairs = [match.paired["wins"] for match in matches], sum(match.pairs for match in matches)
     pooled = mcnemar(sum(test.ahead for test in wins), sum(test.behind for test in wins), pairs)
     return {
-        **({} if by_run else {"McNemar on wins": (pairs, pooled)}),
-        "Wilcoxon on the games' win rates": (len(matches), wilcoxon([each.win_rate_lead for each in matches])),
-        "Wilcoxon on the games' scaled scores": (len(matches), wilcoxon([each.scaled_score_lead for each in matches])),
+        **({} if by_run else {MCNEMAR: (pairs, pooled)}),
+        WILCOXON_ON_WINS: (len(matches), wilcoxon([each.win_rate_lead for each in matches])),
+        WILCOXON_ON_SCORES: (len(matches), wilcoxon([each.scaled_score_lead for each in matches])),
     }
 
 
@@ -124,13 +146,13 @@ def _corrected(family: Iterable[Row]) -> list[Row]:
     return [row | {"p_holm": p} for row, p in zip(rows, holm([row["p"] for row in rows]), strict=True)]
 
 
-def _published(rows: Iterable[Row], published: Published) -> Iterator[_Verdict]:
+def _published(rows: Iterable[Row], published: Published) -> Iterator[_Finding]:
     """A win rate and a number of runs are the whole sample, so its test can be made again."""
     for row in rows:
         first, second = (_published_wins(published.get((row[side], row["game"]))) for side in ("first", "second"))
         if len(first) and len(second):
             test = mann_whitney(first, second)
-            yield row["first"], row["second"], test.effect - 0.5, test.p
+            yield row["game"], row["first"], row["second"], test.effect - 0.5, test.p
 
 
 def _published_wins(figure: PublishedFigure | None) -> np.ndarray[Any, Any]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from hyperheur.errors import HyperheurError, suggestion
+from hyperheur.runs.wording import agent_words
 from hyperheur.studies.records import Experiment
 from hyperheur.studies.results import Results
 
@@ -20,9 +21,11 @@ def check_names(kind: str, names: Sequence[str], valid: Sequence[str]) -> None:
 
 
 def chosen_agents(experiment: Experiment, agents: Sequence[str]) -> list[str]:
+    """Each may be named by its label, or as the report shows it."""
     labels = [agent.label for agent in experiment.agents]
-    check_names("agent", agents, labels)
-    return list(dict.fromkeys(agents)) or labels
+    shown = {agent_words(label): label for label in labels}
+    check_names("agent", [agent for agent in agents if agent not in labels], list(shown))
+    return list(dict.fromkeys(agent if agent in labels else shown[agent] for agent in agents)) or labels
 
 
 def with_games(results: Results, names: Sequence[str]) -> Results:

@@ -40,8 +40,10 @@ def _points(key: str, varied: Mapping[str, Mapping[str, Value]], entries: Sequen
     lines = {agent.label: _line(agent, key, varied) for agent in agents}
     taken = Counter((lines[label], value) for label, value in values.items())
     lines = {label: line if taken[line, values[label]] == 1 else label for label, line in lines.items()}
-    line_order = list(dict.fromkeys(lines.values()))
-    for label in sorted(values, key=lambda label: (line_order.index(lines[label]), order.index(values[label]))):
+    line_order, lengths = list(dict.fromkeys(lines.values())), Counter(lines.values())
+    # Where the plan swept nothing, a lone point is only an agent that differs from the others in several settings.
+    kept = [agent.label for agent in agents if agent.varied or lengths[lines[agent.label]] > 1]
+    for label in sorted(kept, key=lambda label: (line_order.index(lines[label]), order.index(values[label]))):
         yield {"setting": key, "line": lines[label], "value": values[label], "agent": label}
 
 
@@ -51,4 +53,6 @@ def _line(agent: AgentEntry, key: str, varied: Mapping[str, Mapping[str, Value]]
     if agent.varied and own in label:
         return label.replace(own, " ").strip() or agent.name
     others = ((other, values[agent.label]) for other, values in varied.items() if other != key)
-    return " ".join([agent.name, *(f"{other}={value_text(value)}" for other, value in others if value is not None)])
+    return " ".join(
+        [agent.name, *(f"{other}={value_text(value)}" for other, value in others if value not in (None, ""))]
+    )

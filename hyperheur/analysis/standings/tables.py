@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from statistics import fmean
 
@@ -15,15 +15,17 @@ from hyperheur.analysis.standings.samples import GameSamples, WeightedSample, ga
 from hyperheur.analysis.standings.selection import chosen_agents, game_sets, with_games
 from hyperheur.analysis.standings.sweeps import sweep_points
 from hyperheur.analysis.standings.training import training_rows, training_summary
+from hyperheur.analysis.standings.verdict import verdict
 from hyperheur.analysis.statistics import F1_POINTS, SIGNIFICANCE, deviation, f1_points, places
+from hyperheur.runs.wording import budget_words
 from hyperheur.studies.published import Published, read_published
 from hyperheur.studies.results import Results, load_results
 from hyperheur.vgdl.library import Location
 
 MOST_MATCHES = 50_000  # pairs of agents times games
 
-_BEATS = f"The row's agent over the column's, two-sided at {SIGNIFICANCE:.0%}."
-_HOLM = "Holm's family is every game and every pair of agents."
+_BEATS = f"In how many games the row's agent beats the agent of each number, two-sided at {SIGNIFICANCE:.0%}."
+_HOLM = "Where a test is corrected, Holm's family is every game and every pair of agents."
 TABLES = {  # title and caption, by name
     "training": (
         "Training and test",
@@ -49,6 +51,11 @@ TABLES = {  # title and caption, by name
         "Brackets hold 95% bootstrap intervals from n games or runs, not corrected for the number of pairs. "
         "They are too narrow where n is below about eight.",
     ),
+    "differing_games": (
+        "Games in which two agents differ",
+        f"Where one agent is significantly better, two-sided at {SIGNIFICANCE:.0%}. {_HOLM} "
+        "Between equal agents, the uncorrected test may still name one game in twenty.",
+    ),
     "run_tests": (
         "Tests over GP runs",
         "Mann-Whitney's U, and Vargha and Delaney's A: the chance that a run of the first is higher. Over several "
@@ -60,7 +67,7 @@ TABLES = {  # title and caption, by name
         "The win rate of the champions that hold a template, and its lead in points over all champions of the same "
         "games. This shows what goes with winning; to test a template, compare sets with it and without.",
     ),
-    "game_wins": ("Win rates by game", "Brackets hold 95% intervals. The gap is ours less the published, in points."),
+    "game_wins": ("Win rates by game", "Brackets hold 95% intervals."),
     "game_scores": ("Scores by game", "Means with 95% intervals, and standard deviations."),
     "wins_counts": ("Games in which one agent wins significantly more often", f"{_BEATS} {_HOLM}"),
     "score_counts": ("Games in which one agent scores significantly more", f"{_BEATS} {_HOLM}"),
@@ -72,8 +79,8 @@ TABLES = {  # title and caption, by name
     ),
     "game_tests": (
         "Tests by game",
-        "U, Vargha and Delaney's A and the first p are Mann-Whitney's. The rest is the paired test: McNemar on wins, "
-        f"Wilcoxon on scores. {_HOLM} * marks p < {SIGNIFICANCE}.",
+        "U, Vargha and Delaney's A and the first p are Mann-Whitney's, uncorrected. The rest is the paired test: "
+        f"McNemar on wins, Wilcoxon on scores. {_HOLM} * marks each p < {SIGNIFICANCE}.",
     ),
 }
 _OF_CHAMPIONS = ("training", "run_tests", "champions", "templates")  # A report has these only if they have rows.
@@ -98,6 +105,12 @@ class Report:
     tables: dict[str, Table]
     training: str = ""  # what champions were trained on and tested on
     comparison: Comparison | None = None  # of the folder of `evolve`
+    verdict: list[str] = field(default_factory=list)  # sentences: who leads, by how much, and who cannot be told apart
+
+    @property
+    def opening(self) -> list[str]:
+        """The paragraphs that come before the tables."""
+        return [text for text in (" ".join(self.verdict), self.summary, *self.notes) if text]
 
     def __repr__(self) -> str:
         return f"<Report of {str(self.folder)!r}, with the tables {', '.join(self.tables)}>"
@@ -167,6 +180,7 @@ def _report(
         rows["differences"] = differences(present, games, sets)
         for measure in MEASURES:
             rows[f"{measure}_counts"] = tests.counts(measure, figures)
+            rows["differing_games"] += tests.differing_games(measure)
             rows["game_tests"] += tests.by_game[measure]
     rows["training"], rows["templates"] = list(training_rows(experiment)), template_rows(results, present)
     comparison = Comparison.of(results, present) if experiment.scope and rows["ranking"] else None
@@ -174,10 +188,11 @@ def _report(
         rows["champions"] = list(champion_rows(comparison))
         rows["run_tests"] = [_run_test(asdict(test)) for test in comparison.differences if test.test == BY_RUN]
     names = [name for name in TABLES if rows[name] or name not in _OF_CHAMPIONS]
-    tables = {name: Table(*TABLES[name], [_tidy(row) for row in rows[name]]) for name in names}
+    rows = {name: [_tidy(row) for row in each] for name, each in rows.items()}
+    tables = {name: Table(*TABLES[name], rows[name]) for name in names}
     training = training_summary(experiment)
-    summary = f"{summary} {training}".strip()
-    return Report(results.folder, experiment.title, summary, remarks, present, tables, training, comparison)
+    summary, opening = f"{summary} {training}".strip(), verdict(rows, experiment.scope)
+    return Report(results.folder, experiment.title, summary, remarks, present, tables, training, comparison, opening)
 
 
 def _run_test(test: Row) -> Row:
@@ -197,7 +212,7 @@ def _summary(results: Results, chosen: Sequence[str]) -> str:
     runs = f"{'GP runs' if experiment.scope else 'Runs a level'}: {experiment.runs:,}"
     if experiment.episodes > 1:
         runs += f", each with {experiment.episodes:,} games a level"
-    return f"{count}, at {experiment.budget} a move. {runs}. Seed: {experiment.seed}."
+    return f"{count}, at {budget_words(experiment.budget)} a move. {runs}. Seed: {experiment.seed}."
 
 
 def _win_rate(sample: WeightedSample, published: float | None) -> Row:
@@ -210,9 +225,9 @@ def _points(game: GameSamples) -> dict[str, float]:
     return dict(zip(game.samples, f1_points(standings), strict=True)) if game.is_ranked else {}
 
 
-def _published_mean(figures: Published, agent: str, games: Sequence[GameSamples], field: str) -> float | None:
+def _published_mean(figures: Published, agent: str, games: Sequence[GameSamples], name: str) -> float | None:
     """Over exactly our games, or not at all."""
-    values = [getattr(figures.get((agent, game.name)), field, None) for game in games]
+    values = [getattr(figures.get((agent, game.name)), name, None) for game in games]
     known = [value for value in values if value is not None]
     return fmean(known) if len(known) == len(games) else None
 

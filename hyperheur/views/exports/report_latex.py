@@ -35,9 +35,7 @@ _TEX = {
 def latex(report: Report, names: Sequence[str]) -> str:
     """In floats, since longtable does not work in two columns. A long or wide table goes on in further ones."""
     lines, floats = [_PREAMBLE], 0
-    lines += [
-        rf"{{\raggedright\noindent {_prose(text)}\par}}" for text in (report.title, report.summary, *report.notes)
-    ]
+    lines += [rf"{{\raggedright\noindent {_prose(text)}\par}}" for text in (report.title, *report.opening)]
     for sheet in sheets(report, names):
         caption = rf"\caption[{sheet.title}]{{\sloppy {sheet.title}. {_tex(sheet.caption)}}}"
         for tabular in _tabulars(sheet):

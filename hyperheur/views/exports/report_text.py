@@ -11,7 +11,7 @@ from rich.text import Text
 
 from hyperheur.analysis.standings.tables import Report
 from hyperheur.runs.storage import as_csv
-from hyperheur.views.report_cells import Sheet, column_parts, one_line, sheets
+from hyperheur.views.report_cells import GAME_LISTS, Sheet, column_parts, one_line, sheets
 from hyperheur.views.terminal.console import table_console
 
 _PROSE_WIDTH = 100
@@ -28,11 +28,14 @@ def print_report(report: Report, names: Sequence[str]) -> None:
             console.print(line)
 
     say(report.title, "bold")
-    say(report.summary)
+    for sentence in report.verdict:
+        say(sentence)
+    say(report.summary, "dim")
     for sheet in sheets(report, names):
         console.line()
         say(sheet.title, "bold")
-        for line, style in _lines(sheet, console.width):
+        lines = _list_lines if sheet.name == GAME_LISTS else _lines
+        for line, style in lines(sheet, console.width):
             console.out(line, style=style)
         say(sheet.caption, "dim")
     for note in report.notes:
@@ -63,9 +66,19 @@ def _lines(sheet: Sheet, room: int) -> Iterator[tuple[str, str]]:
             yield "\n".join(line(row, part) for row in rows), ""
 
 
+def _list_lines(sheet: Sheet, room: int) -> Iterator[tuple[str, str]]:
+    room = max(min(room, _PROSE_WIDTH), 8)
+    for label, rows in sheet.groups:
+        yield textwrap.fill(label, room), "cyan"
+        for better, worse, games, _ in rows:
+            line = f"  {better} over {worse}: {games}"
+            yield textwrap.fill(line, room, subsequent_indent=" " * 6, break_on_hyphens=False), ""
+
+
 def json_lines(report: Report, names: Sequence[str]) -> Iterator[str]:
     """A line about the report, then one for each row."""
-    yield json.dumps({"kind": "report", "title": report.title, "summary": report.summary, "notes": report.notes})
+    about = {key: getattr(report, key) for key in ("title", "verdict", "summary", "notes")}
+    yield json.dumps({"kind": "report", **about})
     for name in names:
         yield from (json.dumps({"kind": name, **row}) for row in report.tables[name].rows)
 
@@ -83,7 +96,7 @@ def markdown(report: Report, names: Sequence[str]) -> str:
     def escaped(text: str) -> str:
         return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", one_line(text))
 
-    blocks = [f"# {escaped(report.title)}", escaped(report.summary), *map(escaped, report.notes)]
+    blocks = [f"# {escaped(report.title)}", *map(escaped, report.opening)]
     for sheet in sheets(report, names):
         rows = [list(map(escaped, sheet.headings))]
         for label, members in sheet.groups:

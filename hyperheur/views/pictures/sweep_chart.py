@@ -1,6 +1,7 @@
 """Win rates and scores against each varied setting."""
 
 import math
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,9 +14,10 @@ from hyperheur.analysis.standings.pairs import Row
 from hyperheur.analysis.standings.sweeps import is_number, value_text
 from hyperheur.analysis.standings.tables import Report
 from hyperheur.views.pictures.rendering import STYLE, add_footnote
-from hyperheur.views.pictures.report_charts import colour, grouped, shortened
+from hyperheur.views.pictures.report_charts import LEGEND, NARROW_WIDTH, colour, grouped, legend_entries, shortened
 
 _WIDTH, _HEIGHT = 7, 2.5  # The width of a two-column page, in inches.
+_NARROW_HEIGHT = 4.2
 _MOST_SETTINGS, _MOST_LINES, _MOST_TICKS, _LOG_RATIO = 8, 20, 12, 20
 _MARKERS = "os^Dv"  # They tell lines apart in black and white.
 
@@ -39,24 +41,25 @@ def obstacle(report: Report) -> str:
 
 
 @mpl.rc_context(STYLE)
-def sweep_figure(report: Report) -> Figure:
+def sweep_figure(report: Report, narrow: bool = False) -> Figure:
     """A strip for each setting. The scores of several games are scaled, since their ranges differ."""
     settings = _settings(report)
-    legends = [[shortened(line) for line, _ in grouped(rows, "line")] for _, rows in settings]
-    across = [min(len(labels), max(100 // (max(map(len, labels)) + 8), 1)) for labels in legends]
-    heights = [_HEIGHT + 0.2 * math.ceil(len(labels) / count) for labels, count in zip(legends, across, strict=True)]
-    figure = Figure((_WIDTH, sum(heights)), layout="constrained")
+    width, height, grid = (NARROW_WIDTH, _NARROW_HEIGHT, (2, 1)) if narrow else (_WIDTH, _HEIGHT, (1, 2))
+    legends = [legend_entries([line for line, _ in grouped(rows, "line")], width) for _, rows in settings]
+    heights = [height + legend_height for _, _, legend_height in legends]
+    figure = Figure((width, sum(heights)), layout="constrained")
     strips = figure.subfigures(len(settings), 1, squeeze=False, height_ratios=heights)[:, 0]
-    for strip, (setting, rows), labels, count in zip(strips, settings, legends, across, strict=True):
-        wins, scores = strip.subplots(1, 2)
+    for strip, (setting, rows), (labels, across, _) in zip(strips, settings, legends, strict=True):
+        wins, scores = strip.subplots(*grid)
         handles = _draw_lines(wins, rows, "win_rate")
         _draw_lines(scores, rows, "scaled_score" if rows[0]["games"] > 1 else "score")
         wins.yaxis.set_major_formatter(PercentFormatter(1))
         for axes in (wins, scores):
             axes.set_xlabel(shortened(setting))
-        strip.legend(handles, labels, loc="outside lower center", ncols=count, frameon=False)
+        strip.legend(handles, labels, loc="outside lower center", ncols=across, **LEGEND)
     first = settings[0][1][0]
-    figure.suptitle(f"{shortened(first['set'])} ({first['games']} ranked), with 95% intervals", size="medium")
+    title = f"{shortened(first['set'])} ({first['games']} ranked), with 95% intervals"
+    figure.suptitle(textwrap.fill(title, round(width * 13)), size="medium")
     add_footnote(figure, report.training)
     return figure
 

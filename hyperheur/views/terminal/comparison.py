@@ -15,6 +15,7 @@ from rich.text import Text
 from hyperheur.analysis.comparison import BY_GAME, BY_RUN, MEASURES, Comparison, Difference
 from hyperheur.analysis.standings.training import training_summary
 from hyperheur.analysis.statistics import SIGNIFICANCE, Estimate, effect_magnitude
+from hyperheur.runs.wording import budget_words
 from hyperheur.studies.gp_run import CurvePoint
 from hyperheur.studies.jobs import Job, Output
 from hyperheur.studies.records import Experiment, Result
@@ -77,7 +78,10 @@ def show_comparison(comparison: Comparison, console: Console) -> None:
         say(f"\nChampion's fitness in training, mean of {experiment.runs} runs", "bold")
         console.print(terminal_curves(comparison, console.width))
 
-    say(f"\nFrozen champions ({experiment.episodes} new seeds a level, {experiment.budget} a move)", "bold")
+    say(
+        f"\nFrozen champions ({experiment.episodes} new seeds a level, {budget_words(experiment.budget)} a move)",
+        "bold",
+    )
     say(training_summary(experiment), "" if comparison.is_held_out else "yellow")
     if not comparison.is_held_out and experiment.scope != "general":
         say("Name other levels with --test-level (a run may need --games).", "yellow")

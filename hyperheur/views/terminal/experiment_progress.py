@@ -12,6 +12,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from hyperheur.errors import HyperheurError
+from hyperheur.runs.wording import agent_words, budget_words
 from hyperheur.studies.records import Experiment, Result, describe
 from hyperheur.studies.results import RESULTS_FILE
 from hyperheur.studies.runner import ExperimentWatcher
@@ -43,7 +44,9 @@ class ExperimentProgress(ExperimentWatcher):
         self._work_done, self._work_left = 0, sum(self._cores.values()) * self._total // len(self._cores)
         for result in done:
             self._tally(result)
-        self.noted(f"{experiment.title}: {self._total:,} games at {experiment.budget} a move, in {folder}")
+        self.noted(
+            f"{experiment.title}: {self._total:,} games at {budget_words(experiment.budget)} a move, in {folder}"
+        )
         self.noted(f"{len(done):,} are there already" if done else "if it is stopped, the same command resumes")
         self._began = self._shown = time.monotonic()
         if self._has_bar:
@@ -97,7 +100,11 @@ class ExperimentProgress(ExperimentWatcher):
             counts, games = self._outcomes[agent.label], self._games[agent.label]
             won = f"{counts['win'] / games:.1%}" if games else "-"
             table.add_row(
-                Text(plain(agent.label)), f"{games:,}", won, f"{counts['disqualified']:,}", f"{counts['error']:,}"
+                Text(plain(agent_words(agent.label))),
+                f"{games:,}",
+                won,
+                f"{counts['disqualified']:,}",
+                f"{counts['error']:,}",
             )
         console.print(table)
         took = f"played {self._played:,} in {_duration(time.monotonic() - self._began)}"

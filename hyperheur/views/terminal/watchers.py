@@ -12,6 +12,7 @@ from rich.text import Text
 from hyperheur.engine.game import State
 from hyperheur.runs.play import Watcher
 from hyperheur.runs.records import ChampionRecord, Episode, GenerationRecord, LastingRecord, RunRecord
+from hyperheur.runs.wording import budget_words, episode_words
 from hyperheur.views.terminal.board import Board
 from hyperheur.views.terminal.console import plain
 from hyperheur.views.terminal.trials import trial_lines
@@ -22,9 +23,9 @@ _LINE_INTERVAL = 50  # ticks
 
 
 def _heading(info: RunRecord, episode: int) -> str:
-    among = f", episode {episode} of 0 to {len(info.levels) - 1}" if info.episodes > 1 else ""
+    among = f", {episode_words(episode, len(info.levels))}" if info.episodes > 1 else ""
     played = f"{info.game}, level {info.levels[episode]}"
-    return plain(f"{played}: {info.agent} at {info.budget}, seed {info.seed_of(episode)}{among}")
+    return plain(f"{played}: {info.agent} at {budget_words(info.budget)}, seed {info.seed_of(episode)}{among}")
 
 
 def _status(state: State, generation: GenerationRecord | None) -> str:
