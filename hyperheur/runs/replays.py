@@ -8,6 +8,7 @@ from hyperheur.errors import HyperheurError, suggestion
 from hyperheur.files import read_text
 from hyperheur.runs.arguments import checked_seed
 from hyperheur.runs.run import Run
+from hyperheur.runs.wording import episode_words
 from hyperheur.vgdl.actions import Action
 
 _LOG_WORDS = {f"ACTION_{action.name}": action for action in Action}
@@ -42,7 +43,7 @@ def checked_episode(run: Run, episode: int | None) -> int:
 
 def episode_replay(run: Run, episode: int) -> Replay:
     result, states = run.episodes[episode], run.states(episode)
-    among = f", episode {episode} of 0 to {len(run.episodes) - 1}" if len(run.episodes) > 1 else ""
+    among = f", {episode_words(episode, len(run.episodes))}" if len(run.episodes) > 1 else ""
     differs = result.outcome in ("win", "loss") and states[-1].outcome != result.outcome
     return Replay(
         f"{result.game}, level {result.level}: {result.agent}, seed {result.seed}{among}",

@@ -42,7 +42,7 @@ def test_an_episode_is_replayed_and_titled_with_its_own_seed(run, episode, seed)
     assert states[0].packed == run.game(episode).start(seed).packed != run.game(episode).start(seed + 1).packed
     assert (states[-1].outcome, states[-1].reported_score) == (result.outcome, result.score)
 
-    title, chosen = f"seed {seed}, episode {episode} of 0 to 3", [run.folder, "--episode", episode]
+    title, chosen = f"seed {seed}, episode {episode} ({episode + 1}", [run.folder, "--episode", episode]
     shown = invoke("replay", *chosen)
     assert (title in shown.stdout, shown.stderr) == (True, "")
     assert title in invoke("inspect", *chosen, "--tick", 0).stdout
