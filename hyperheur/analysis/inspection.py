@@ -141,9 +141,9 @@ class Inspection:
         """Most used first."""
         moves: Counter[str] = Counter()
         for period in self.history:
-            moves.update(dict.fromkeys(self._templates(period.champion.tree), period.moves))
-        holders = Counter(name for inspected in self.population for name in self._templates(inspected.tree))
-        own, all_moves = self._templates(tree), sum(period.moves for period in self.history)
+            moves.update(dict.fromkeys(self.templates_in(period.champion.tree), period.moves))
+        holders = Counter(name for inspected in self.population for name in self.templates_in(inspected.tree))
+        own, all_moves = self.templates_in(tree), sum(period.moves for period in self.history)
         return [
             TemplateUse(
                 name,
@@ -154,7 +154,7 @@ class Inspection:
             for name in sorted({*own, *moves, *holders}, key=lambda n: (-moves[n], -holders[n], -own[n], n))
         ]
 
-    def _templates(self, tree: Tree) -> Counter[str]:
+    def templates_in(self, tree: Tree) -> Counter[str]:
         names = (node.name for node in tree if not is_constant(node))
         return Counter(name for name in names if self.catalogue[name].role == "template")
 

@@ -17,7 +17,7 @@ _PAGE_FILE = "inspect.html"
 @viewing_options.episode
 @click.option("--champion", type=int, metavar="N", help="Take this champion, in place of the lasting tree.")
 @click.option("--rank", type=int, metavar="N", help="Take this tree of the population; 1 is the best.")
-@click.option("--simplified", is_flag=True, help="Show and export the tree simplified.")
+@click.option("--simplified", is_flag=True, help="Show and export the tree simplified, on the page too.")
 @click.option("--every-node", is_flag=True, help="Draw each constant and each addition as a node of its own.")
 @click.option("--all", "every_row", is_flag=True, help="Print every row of the tables, and whole formulas.")
 @click.option("--export", metavar="FILE", multiple=True, help="The tree as .txt .json .dot .tex .svg .png or .pdf.")
@@ -102,6 +102,7 @@ def command(
     review = cache(lambda: EpisodeReview(inspection, episode))
     is_picked = champion is not None or rank is not None
     inspected = inspection.pick(champion, rank, episode)
+    picked = inspected if is_picked else None
     if tick is not None:
         review().check_tick(tick)
         inspected = inspected if is_picked else review().in_force(tick)
@@ -116,15 +117,7 @@ def command(
     if page_path:
         from hyperheur.views.pages.run_page import page
 
-        has_board = inspection.game or (inspection.run and inspection.run.episodes)
-        files[page_path] = page(
-            inspection,
-            inspected if is_picked else None,
-            review() if has_board else None,
-            tick,
-            every_node,
-            opens_in_force=tick is not None or episode is not None,
-        )
+        files[page_path] = page(inspection, picked, episode, tick, simplified=simplified, every_node=every_node)
 
     if as_json or not files:
         report = (

@@ -1,6 +1,7 @@
 """What the self-contained pages share."""
 
 import base64
+import gzip
 from typing import Any
 
 import jinja2
@@ -8,6 +9,11 @@ import jinja2
 
 def embedded(content: bytes) -> str:
     return base64.b64encode(content).decode()
+
+
+def packed(content: bytes) -> str:
+    """For a script to unpack with `DecompressionStream`."""
+    return embedded(gzip.compress(content, 6, mtime=0))
 
 
 def filled(template: str, **values: Any) -> str:

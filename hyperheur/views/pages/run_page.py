@@ -1,163 +1,166 @@
-"""One self-contained HTML page: the lasting tree, the replay, the trees' heat maps, the curves and the tables."""
+"""One self-contained HTML page: the lasting tree, every episode, the trees and their values, curves and tables."""
 
-import gzip
-import io
 import json
-import time
+from dataclasses import replace
 from typing import Any
-
-import matplotlib as mpl
-import numpy as np
 
 from hyperheur.analysis.decisions import EpisodeReview
 from hyperheur.analysis.inspection import InspectedTree, Inspection
+from hyperheur.runs.replays import checked_episode
 from hyperheur.trees.simplify import simplify
 from hyperheur.views.exports import tree_markup
-from hyperheur.views.pages.embedding import embedded, filled
+from hyperheur.views.pages.embedding import filled, packed
+from hyperheur.views.pages.run_boards import Boards
+from hyperheur.views.pages.run_values import TickValues, Tracks
 from hyperheur.views.pictures.diagram import Diagram
-from hyperheur.views.pictures.figures import HEAT_COLOURS, learning_figure
-from hyperheur.views.pictures.painter import BACKGROUND, Painter
-from hyperheur.views.pictures.rendering import rendered
 from hyperheur.views.terminal.console import plain
 from hyperheur.views.terminal.inspection_report import heading_of
-from hyperheur.views.terminal.listings import describe, number, overview, trials_of
+from hyperheur.views.terminal.listings import Listing, describe, overview, trials_of
 
-_HEAT_SECONDS = 3.0  # of CPU time; past it, or past the next limit, the maps are spread evenly over the ticks
-_HEAT_VALUES = 2_500_000
-_MOST_HEAT_CELLS = 10_000
 _MOST_ROWS = 500
-_SHADES = 256
-_SIDE = 1 << 16  # A sprite is one number: type, x and y, each in this base.
+_CURVE_KEYS = ("episode", "tick", "generation", "best_fitness", "mean_fitness", "best_size", "mean_size")
 
 
 def page(
     inspection: Inspection,
-    inspected: InspectedTree | None,
-    review: EpisodeReview | None,
+    picked: InspectedTree | None = None,
+    episode: int | None = None,
     tick: int | None = None,
+    *,
+    simplified: bool = False,
     every_node: bool = False,
-    opens_in_force: bool = False,
 ) -> str:
-    """Without an `inspected` to show throughout, the reader chooses between the lasting tree and the tree in force.
+    """Without a tree `picked` to show throughout, the reader chooses between the lasting tree and the tree in force.
 
-    It opens with the lasting tree unless `opens_in_force`, and at `tick` or else at an evolved tree's first move.
+    It opens on the tree in force if an episode or a tick is given, and else on the lasting tree.
     """
-    ticks, lasting = range(len(review.replay.states) if review else 1), inspection.lasting
-    tracks = {}  # What can be followed, as a tree for each tick.
-    if lasting and not inspected:
-        tracks["lasting"] = [lasting for _ in ticks]
-    if review or not tracks:
-        tracks["other"] = [inspected or (review.in_force(each) if review else inspection.pick()) for each in ticks]
-    opening = "other" if opens_in_force and "other" in tracks else next(iter(tracks))
-    if tick is None:
-        tick = next((number for number, each in enumerate(tracks[opening]) if each.generation is not None), 0)
-    trees = {each.place: each for shown in tracks.values() for each in shown}
+    run, main = inspection.run, picked or inspection.pick()
+    lengths = [each.ticks + 1 for each in run.episodes] if run else [1] if inspection.game else []
+    tracks = [_tracks(inspection, picked, number, length) for number, length in enumerate(lengths)]
+    trees = {main.place: main} | {tree.place: tree for each in tracks for shown in each.values() for tree in shown}
     places = {place: index for index, place in enumerate(trees)}
-    curves, cursor = _curves(inspection, review)
+    boards, values, episodes = Boards(), TickValues(inspection, sum(lengths)), []
+    for number, own in enumerate(tracks):
+        review = EpisodeReview(inspection, number)  # One at a time, since each holds all its states.
+        episodes.append(
+            {
+                "title": _title(inspection, review),
+                "warning": review.replay.warning,
+                "tracks": {name: [places[each.place] for each in shown] for name, shown in own.items()},
+                **boards.of(review.replay),
+                **values.of(review, own),
+            }
+        )
     data = {
+        "opening": _opening(inspection, tracks, episode, tick) | {"isSimplified": simplified},
         "trees": [_tree(inspection, each, every_node) for each in trees.values()],
-        "tracks": {name: [places[each.place] for each in shown] for name, shown in tracks.items()},
-        "opening": opening,
-        "replay": review and {**_replay(review), "start": tick},
-        "heat": review and _heat(inspection, review, tracks),
-        "cursor": cursor,
+        "episodes": episodes,
+        "tiles": list(boards.tiles),
+        "curves": _curves(inspection),
+        "tables": _tables(inspection, main),
     }
     return filled(
         "inspect.html",
         heading=plain(heading_of(inspection)),
-        replay=review and plain(f"{review.replay.title}: {review.replay.summary}"),
-        lasting=lasting and _lasting(inspection, lasting),
-        has_choice=len(tracks) > 1,
-        curves=curves,
-        listings=overview(inspection, tracks[opening][-1]),
-        most_rows=_MOST_ROWS,
-        data=embedded(gzip.compress(json.dumps(data, separators=(",", ":")).encode(), 6, mtime=0)),
+        lead=_lead(inspection, simplified),
+        has_board=bool(episodes),
+        has_choice=bool(tracks) and len(tracks[0]) > 1,
+        has_curves=bool(data["curves"]),
+        data=packed(json.dumps(data, separators=(",", ":")).encode()),
+        shades=packed(bytes(values.shades)),
     )
 
 
-def _lasting(inspection: Inspection, lasting: InspectedTree) -> dict[str, Any]:
+def _tracks(inspection: Inspection, picked: InspectedTree | None, episode: int, length: int) -> Tracks:
+    tracks = {"lasting": [inspection.lasting] * length} if inspection.lasting and not picked else {}
+    return tracks | {"other": [picked or inspection.in_force(episode, tick) for tick in range(length)]}
+
+
+def _opening(inspection: Inspection, tracks: list[Tracks], episode: int | None, tick: int | None) -> dict[str, Any]:
+    """Unless told, the last episode, at the first move of an evolved tree."""
+    if not tracks:
+        return {}
+    number = checked_episode(inspection.run, episode) if inspection.run else 0
+    track = next(iter(tracks[number])) if episode is None and tick is None else "other"
+    if tick is None:
+        tick = next((at for at, each in enumerate(tracks[number][track]) if each.generation is not None), 0)
+    return {"episode": number, "tick": tick, "track": track}
+
+
+def _title(inspection: Inspection, review: EpisodeReview) -> str:
+    if not inspection.run:
+        return plain(review.replay.title)
+    result = inspection.run.episodes[review.episode]
+    return plain(f"Episode {review.episode}, level {result.level}: {review.replay.summary}")
+
+
+def _lead(inspection: Inspection, simplified: bool) -> dict[str, Any] | None:
+    if not (run := inspection.run):
+        return None
+    wins, count = sum(each.outcome == "win" for each in run.episodes), len(run.episodes)
+    played = f"won {wins} of {count} episode{'s' * (count != 1)}"
+    if not (lasting := inspection.lasting):
+        return {"played": played}
     verdict, *levels = trials_of(inspection, lasting)
-    return {"formula": plain(inspection.formula(lasting.tree)), "verdict": verdict, "levels": levels}
+    return {
+        "played": played,
+        "formula": plain(inspection.formula(simplify(lasting.tree) if simplified else lasting.tree)),
+        "wins": sum(trial.outcome == "win" for trial in lasting.trials),
+        "trials": len(lasting.trials),
+        "verdict": verdict,
+        "levels": levels,
+    }
 
 
 def _tree(inspection: Inspection, inspected: InspectedTree, every_node: bool) -> dict[str, Any]:
     forms = [
         {
+            "title": describe(replace(inspected, tree=tree)),
             "formula": plain(inspection.formula(tree)),
             "svg": tree_markup.svg(Diagram(tree, inspection.type_names, every_node)),
+            "uses": {plain(name): count for name, count in inspection.templates_in(tree).items()},
         }
         for tree in (inspected.tree, simplify(inspected.tree))
     ]
-    return {"title": describe(inspected), "forms": forms, "obstacle": plain(inspection.obstacle(inspected.tree))}
+    return {"forms": forms, "obstacle": plain(inspection.obstacle(inspected.tree))}
 
 
-def _replay(review: EpisodeReview) -> dict[str, Any]:
-    """Each tick lists the sprites that came or went, so that it can be played in either direction."""
-    replay = review.replay
-    painter = Painter(replay.game)
-    changes, before, used = [], np.zeros(0, np.int64), set()
-    for state in replay.states:
-        kinds, x, y = painter.placed(state).T
-        now = np.unique((kinds * _SIDE + x + _SIDE // 2) * _SIDE + y + _SIDE // 2)
-        changed, before = np.setxor1d(before, now, assume_unique=True), now
-        changes.append(np.diff(changed, prepend=0).tolist())
-        used.update((changed // _SIDE**2).tolist())
-    types = {}
-    for kind in used:
-        painter.tiles[kind].save(file := io.BytesIO(), "png")
-        name, layer = plain(replay.game.type_names[kind]), int(painter.looks[kind].role)
-        types[kind] = {"name": name, "layer": layer, "tile": embedded(file.getvalue())}
+def _curves(inspection: Inspection) -> dict[str, Any] | None:
+    if not inspection.generations or not (inspection.run and inspection.run.episodes):
+        return None
     return {
-        "episode": review.episode,
-        "size": painter.size,
-        "cell": painter.cell,
-        "background": BACKGROUND,
-        "base": _SIDE,
-        "types": types,
-        "changes": changes,
-        "scores": [f"{state.score:g}" for state in replay.states],
-        "moves": [*(f"chose {state.last_action.name}" for state in replay.states[1:]), replay.outcome],
+        "generations": [
+            {key: round(getattr(record, key), 4) for key in _CURVE_KEYS} for record in inspection.generations
+        ],
+        "champions": [
+            {
+                "number": period.champion.place[1],
+                "episode": period.episode,
+                "tick": period.tick,
+                "generation": period.champion.generation,
+                "fitness": period.fixed_fitness,
+            }
+            for period in inspection.history
+            if period.fixed_fitness is not None
+        ],
+        "lasting": inspection.lasting.fitness if inspection.lasting else None,
     }
 
 
-def _heat(inspection: Inspection, review: EpisodeReview, tracks: dict[str, list[InspectedTree]]) -> dict[str, Any]:
-    cells = review.cells
-    if not 0 < len(cells) <= _MOST_HEAT_CELLS:
-        return {"obstacle": f"A heat map needs a level of 1 to {_MOST_HEAT_CELLS:,} open cells.", "maps": {}}
-    maps = {name: _heat_maps(inspection, review, shown, 1 / len(tracks)) for name, shown in tracks.items()}
-    colours = [mpl.colors.to_hex(colour) for colour in mpl.colormaps[HEAT_COLOURS](np.linspace(0, 1, _SHADES))]
-    return {"cells": cells.tolist(), "colours": colours, "maps": maps}
-
-
-def _heat_maps(
-    inspection: Inspection, review: EpisodeReview, shown: list[InspectedTree], share: float
-) -> list[dict[str, Any]]:
-    """As many as fit in a share of the page's limits."""
-    maps: list[dict[str, Any]] = []
-    started, cell_count = time.process_time(), len(review.cells)
-    for tick, inspected in enumerate(shown):
-        spent = max((time.process_time() - started) / _HEAT_SECONDS, len(maps) * cell_count / _HEAT_VALUES) / share
-        # A tree's first heat map may overdraw the time allowed so far by more, so that each tree gets one.
-        lead = 0.1 if maps and shown[maps[-1]["tick"]] is inspected else 0.4
-        if spent > lead + 0.6 * tick / len(shown) or inspection.obstacle(inspected.tree):
-            continue
-        values = review.heat_map(inspected.tree, tick)
-        low, high = values.min(), values.max()
-        shades = ((values - low) / (high - low or 1) * (_SHADES - 1)).round().astype(np.uint8)
-        maps.append({"tick": tick, "low": number(low), "high": number(high), "shades": embedded(shades.tobytes())})
-    return maps
-
-
-def _curves(inspection: Inspection, review: EpisodeReview | None) -> tuple[str, list[tuple[int, float]]]:
-    """The figure, and for each of the episode's generations its tick and its share of the way across the figure."""
-    if not inspection.generations:
-        return "", []
-    figure = learning_figure(inspection)
-    picture = embedded(rendered(figure, ".svg"))
-    axes = figure.axes[0]
-    span, limits = axes.get_position().intervalx, axes.get_xlim()
-    return picture, [
-        (record.tick, round(float(np.interp(record.generation, limits, span)), 4))
-        for record in inspection.generations
-        if review and record.episode == review.episode
+def _tables(inspection: Inspection, main: InspectedTree) -> list[dict[str, Any]]:
+    listings = overview(inspection, main)
+    templates = [
+        row | {"meaning": inspection.catalogue[row["template"]].help} for row in listings.pop("templates").rows
     ]
+    listings = {"templates": Listing("Template use", templates), **listings}
+    return [_table(name, listing) for name, listing in listings.items() if listing.rows]
+
+
+def _table(name: str, listing: Listing) -> dict[str, Any]:
+    rows = listing.cells(_MOST_ROWS)
+    return {
+        "name": name,
+        "title": listing.title + (f" ({len(rows)} of {len(listing.rows):,})" if len(rows) < len(listing.rows) else ""),
+        "columns": [{"name": column, "isText": listing.is_text(column)} for column in listing.columns],
+        "rows": rows,
+    }

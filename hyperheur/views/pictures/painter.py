@@ -101,6 +101,7 @@ def _shape(look: Look) -> Image.Image:
         case Role.FIXTURE:
             draw.rounded_rectangle(at(-0.8, -0.8, 0.8, 0.8), reach / 4, colour, *rim)
         case Role.PORTAL:
+            draw.rounded_rectangle(at(-1, -1, 1, 1), reach * 0.4, outline=BACKGROUND, width=round(reach * 0.53))
             draw.rounded_rectangle(at(-0.9, -0.9, 0.9, 0.9), reach / 3, outline=colour, width=round(reach / 3))
             ink = look.colour
         case Role.RESOURCE:
