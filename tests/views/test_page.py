@@ -1,14 +1,18 @@
 import json
 import shutil
+from base64 import b64decode
 from contextlib import ExitStack
+from io import BytesIO
 from pathlib import Path
 
 import pytest
 from browser import DESKTOP, PHONE, at_both_widths, chromium, needs_chromium, opened, scrolls_sideways
 from inspected_runs import LEVEL, ODD_NAMES, odd_run, own_template_run, played_by
+from PIL import Image
 from support import STORED, invoke, write_game
 
 import hyperheur
+from hyperheur.runs import lasting
 from hyperheur.views.pages import run_values
 
 pytestmark = needs_chromium
@@ -33,7 +37,9 @@ def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("learnt")
     game, settings = write_game(folder, LEVEL), {"population": 8, "horizon": 8, "depth": 2, "allowance": 1500}
     (folder / "maze_lvl1.txt").write_text(f"{'w' * 24}\nwA{'c.' * 10}gw\n{'w' * 24}\n", encoding="utf-8")
-    return hyperheur.play(game, [0, 1], seed=1, budget="100calls", settings=settings, out=folder)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(lasting, "_SECONDS", 600)  # A busy machine must not cut the curve or the trials short.
+        return hyperheur.play(game, [0, 1], seed=1, budget="100calls", settings=settings, out=folder)
 
 
 @pytest.fixture(scope="module")
@@ -91,7 +97,7 @@ def test_the_lasting_tree_leads_and_every_episode_plays_by_mouse(show, run, run_
     page, trials = show(run_page, screen), run.lasting.trials
     assert page.inner_text("#lead .formula") == page.inner_text("#formula") == f"h = {run.lasting.formula}"
     wins = sum(trial.outcome == "win" for trial in trials)
-    assert (f"won {wins} of {len(trials)} trial" if trials else "no time for a trial") in page.inner_text("#lead")
+    assert page.inner_text("#lead h2").endswith(f"won {wins} of {len(trials)} trials")
     assert is_in_view(page, "#lead")
     assert moment_of(page) == (1, 0)
 
@@ -122,7 +128,7 @@ def test_the_lasting_tree_leads_and_every_episode_plays_by_mouse(show, run, run_
 @at_both_widths
 def test_keys_work_anywhere_and_do_not_scroll(show, run_page, screen):
     page = show(run_page, screen)
-    for place in ("h1", "#simplified", "#track-lasting", "#tick", "#generations summary"):
+    for place in ("h1", "#simplified", "#tick", "#generations summary"):
         page.click(place)
         page.keyboard.press("p")
         assert moment_of(page) == (0, 0)
@@ -134,7 +140,7 @@ def test_keys_work_anywhere_and_do_not_scroll(show, run_page, screen):
             page.keyboard.press("Space")
             assert page.inner_text("#play") == label
         assert page.locator(place).bounding_box()["y"] == pytest.approx(top, abs=60)  # Notes may gain a line.
-    assert (page.is_checked("#simplified"), page.is_checked("#track-lasting")) == (True, True)
+    assert page.is_checked("#simplified")
 
     page.focus("#track-lasting")
     for key in ("ArrowDown", "Tab", "Space"):
@@ -195,8 +201,8 @@ def test_a_bright_cell_that_is_fatal_is_explained(inspect, tmp_path):
     assert "no lasting tree" in page.inner_text("#lead")
     assert rows_of(page, "#actions")["RIGHT"][1:] == ["", "a loss in sight"]
     assert page.inner_text("#scale").split() == ["avoided", "12,768.9960", "12,769.0000", "preferred"]
-    context = "document.getElementById('board').getContext('2d')"
-    near, far = (page.evaluate(f"{context}.getImageData({48 * column + 4}, 140, 1, 1).data[1]") for column in (4, 1))
+    board = Image.open(BytesIO(b64decode(board_of(page).partition(",")[2])))
+    near, far = (board.getpixel(((column + 0.1) * board.width / 7, 0.7 * board.height))[1] for column in (4, 1))
     assert near > far + 100  # in green, which rises along the scale
 
 

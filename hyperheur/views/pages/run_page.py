@@ -35,7 +35,7 @@ def page(
     It opens on the tree in force if an episode or a tick is given, and else on the lasting tree.
     """
     run, main = inspection.run, picked or inspection.pick()
-    lengths = [each.ticks + 1 for each in run.episodes] if run else [1] if inspection.game else []
+    lengths = [len(each.actions) + 1 for each in run.episodes] if run else [1] if inspection.game else []
     tracks = [_tracks(inspection, picked, number, length) for number, length in enumerate(lengths)]
     trees = {main.place: main} | {tree.place: tree for each in tracks for shown in each.values() for tree in shown}
     places = {place: index for index, place in enumerate(trees)}
