@@ -26,7 +26,10 @@ function panelsOf({ generations, champions, lasting }) {
   const fixed = {
     title: "Fixed fitness",
     meaning: "from the levels' starts, the same test for every tree",
-    key: [sample("fixed", "●", "a champion: a tree that took over the play"), sample("lasting", "★", "the lasting tree")],
+    key: [
+      ...(dots.length ? [sample("fixed", "●", "a champion: a tree that took over the play")] : []),
+      ...(lasting === null ? [] : [sample("lasting", "★", "the lasting tree")]),
+    ],
     lines: [{ kind: "fixed", points: dots }],
     dots,
     star: lasting === null ? null : [generations.at(-1).generation, lasting],

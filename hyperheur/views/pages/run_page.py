@@ -95,7 +95,7 @@ def _title(inspection: Inspection, review: EpisodeReview) -> str:
 
 
 def _lead(inspection: Inspection, simplified: bool) -> dict[str, Any] | None:
-    if not (run := inspection.run):
+    if not (run := inspection.run) or not run.episodes:
         return None
     wins, count = sum(each.outcome == "win" for each in run.episodes), len(run.episodes)
     played = f"won {wins} of {count} episode{'s' * (count != 1)}"
