@@ -12,6 +12,7 @@ from typing import Any
 from hyperheur import agents
 from hyperheur.agents.agent import Agent, derived_seed
 from hyperheur.agents.budget import Budget
+from hyperheur.agents.human import HUMAN, HumanAgent
 from hyperheur.agents.policy import AgentKind
 from hyperheur.agents.searching import GPAgent, SearchingAgent
 from hyperheur.agents.simple import RandomAgent
@@ -57,6 +58,8 @@ class AgentSpec:
 
 def resolve_agent(name: str | type[Agent] | Agent, overrides: Mapping[str, Any], folder: Path = Path()) -> AgentSpec:
     """`name` is built in, FILE.py, FILE.py:CLASS, a class or an agent. Relative files are under `folder`."""
+    if isinstance(name, HumanAgent):
+        return AgentSpec(HUMAN, name.settings.flat(), lambda budget, seed, seeds: name)
     if isinstance(name, Agent):
         Settings.checked(overrides, f"settings of {type(name).__name__}, which is made already")
         return AgentSpec(type(name).__name__, {}, lambda budget, seed, seeds: UserAgent(type(name), lambda: name, seed))
@@ -85,11 +88,11 @@ def resolve_agent(name: str | type[Agent] | Agent, overrides: Mapping[str, Any],
 
 
 def is_users(name: str | type[Agent] | Agent) -> bool:
-    return not isinstance(name, str) or bool(_USER_AGENT.fullmatch(name))
+    return bool(_USER_AGENT.fullmatch(name)) if isinstance(name, str) else not isinstance(name, HumanAgent)
 
 
 def gp_prefix(name: str | type[Agent] | Agent) -> str | None:
-    return None if is_users(name) else _kind_named(str(name)).gp_prefix
+    return _kind_named(name).gp_prefix if isinstance(name, str) and not is_users(name) else None
 
 
 def agent_settings(name: str, overrides: Mapping[str, Any]) -> GPSettings:
@@ -101,8 +104,10 @@ def agent_settings(name: str, overrides: Mapping[str, Any]) -> GPSettings:
 
 
 def _kind_named(name: str) -> AgentKind:
+    if name == HUMAN:
+        raise HyperheurError("a human needs a keyboard, and so plays only by `hyperheur play --agent human`")
     if name not in AGENTS:
-        raise HyperheurError(f"unknown agent {name!r}. {suggestion(name, AGENTS)} Your own is FILE.py.")
+        raise HyperheurError(f"unknown agent {name!r}. {suggestion(name, [*AGENTS, HUMAN])} Your own is FILE.py.")
     return AGENTS[name]
 
 

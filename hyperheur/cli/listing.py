@@ -62,10 +62,12 @@ def agents() -> None:
       hyperheur list agents
     """
     from hyperheur.agents.catalogue import AGENTS
+    from hyperheur.agents.human import HUMAN, HUMAN_KIND
 
-    _show("Agents", [(name, kind.summary) for name, kind in AGENTS.items()])
-    for model in dict.fromkeys(kind.settings for kind in AGENTS.values() if kind.settings.model_fields):
-        users = {name: kind for name, kind in AGENTS.items() if issubclass(kind.settings, model)}
+    kinds = AGENTS | {HUMAN: HUMAN_KIND}
+    _show("Agents", [(name, kind.summary) for name, kind in kinds.items()])
+    for model in dict.fromkeys(kind.settings for kind in kinds.values() if kind.settings.model_fields):
+        users = {name: kind for name, kind in kinds.items() if issubclass(kind.settings, model)}
         inherited = getattr(model.__base__, "model_fields", {})
         rows = []
         for key, field in model.model_fields.items():

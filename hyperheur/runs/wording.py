@@ -2,6 +2,8 @@
 
 import re
 
+from hyperheur.agents.human import HUMAN
+
 _ORDINAL_ENDINGS = {1: "st", 2: "nd", 3: "rd"}
 
 
@@ -10,6 +12,11 @@ def budget_words(budget: str) -> str:
     if not (parts := re.fullmatch(r"([0-9]{1,12})(ms|calls)", budget)):
         return budget
     return "1 call" if budget == "1calls" else f"{int(parts[1]):,} {parts[2]}"
+
+
+def player_words(agent: str, budget: str) -> str:
+    """A person has no budget to speak of."""
+    return agent if agent == HUMAN else f"{agent} at {budget_words(budget)}"
 
 
 def agent_words(label: str) -> str:

@@ -3,7 +3,7 @@
 from rich.text import Text
 
 from hyperheur.engine.game import Game, State
-from hyperheur.views.looks import Look, Role, drawn_sprites, looks_of
+from hyperheur.views.looks import Look, Mark, Role, drawn_sprites, looks_of
 from hyperheur.views.terminal.console import plain
 
 _GLYPHS = {
@@ -15,6 +15,16 @@ _GLYPHS = {
     Role.MOVABLE: "● ",
     Role.NPC: "▲ ",
     Role.AVATAR: "@@",
+}
+_MARKS = {
+    Mark.DOT: ".",
+    Mark.BAR: "-",
+    Mark.POST: "|",
+    Mark.CROSS: "x",
+    Mark.SLASH: "/",
+    Mark.BACKSLASH: "\\",
+    Mark.PLUS: "+",
+    Mark.FRAME: "o",
 }
 
 
@@ -54,7 +64,9 @@ class Board:
 
 
 def _glyph(look: Look) -> str:
-    return "· " if look.role == Role.FIXTURE and look.fill <= 0.5 else _GLYPHS[look.role]
+    is_speck = look.role == Role.FIXTURE and look.fill <= 0.5
+    glyph = "▼ " if look.flees else "· " if is_speck else _GLYPHS[look.role]
+    return glyph[0] + _MARKS.get(look.mark, glyph[1])
 
 
 def _window(centre: int, size: int, room: int) -> range:

@@ -14,7 +14,7 @@ from hyperheur.agents.placement import placement_of
 from hyperheur.analysis.decisions import Choice, EpisodeReview
 from hyperheur.analysis.inspection import InspectedTree, Inspection
 from hyperheur.engine.game import State
-from hyperheur.runs.wording import budget_words
+from hyperheur.runs.wording import player_words
 from hyperheur.trees.simplify import simplify
 from hyperheur.vgdl.actions import Action
 from hyperheur.views.pictures.diagram import Box, Diagram
@@ -100,7 +100,7 @@ def heading_of(inspection: Inspection) -> str:
         is_placed = any(each.learner_calls for each in run.episodes) and Budget.parse(info.budget).is_real_time
         learner = f", learner={placement_of(info.settings)}" if is_placed else ""
         seeds = f"seeds {info.seed} to {info.seed + info.episodes - 1}" if info.episodes > 1 else f"seed {info.seed}"
-        return f"{info.game}: {info.agent} at {budget_words(info.budget)}, {seeds}{primitives}{learner}"
+        return f"{info.game}: {player_words(info.agent, info.budget)}, {seeds}{primitives}{learner}"
     return inspection.source.name + (f", for {inspection.game_name}" if inspection.game_name else "")
 
 

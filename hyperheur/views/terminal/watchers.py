@@ -9,10 +9,11 @@ from rich.console import Console, Group
 from rich.live import Live
 from rich.text import Text
 
+from hyperheur.agents.human import HUMAN
 from hyperheur.engine.game import State
 from hyperheur.runs.play import Watcher
 from hyperheur.runs.records import ChampionRecord, Episode, GenerationRecord, LastingRecord, RunRecord
-from hyperheur.runs.wording import budget_words, episode_words
+from hyperheur.runs.wording import episode_words, player_words
 from hyperheur.views.terminal.board import Board
 from hyperheur.views.terminal.console import plain
 from hyperheur.views.terminal.trials import trial_lines
@@ -25,7 +26,7 @@ _LINE_INTERVAL = 50  # ticks
 def _heading(info: RunRecord, episode: int) -> str:
     among = f", {episode_words(episode, len(info.levels))}" if info.episodes > 1 else ""
     played = f"{info.game}, level {info.levels[episode]}"
-    return plain(f"{played}: {info.agent} at {budget_words(info.budget)}, seed {info.seed_of(episode)}{among}")
+    return plain(f"{played}: {player_words(info.agent, info.budget)}, seed {info.seed_of(episode)}{among}")
 
 
 def _status(state: State, generation: GenerationRecord | None) -> str:
@@ -34,10 +35,13 @@ def _status(state: State, generation: GenerationRecord | None) -> str:
 
 
 def _summary(result: Episode) -> str:
+    ending = f"{result.outcome} with score {result.score:.0f} after {result.ticks} ticks"
+    if result.agent == HUMAN:
+        return ending
     late = f", {result.overruns} late moves" if result.overruns else ""
     failure = f"; {result.learner_failure}" if result.learner_failure else ""
     return plain(
-        f"{result.outcome} with score {result.score:.0f} after {result.ticks} ticks ({result.generations} generations, "
+        f"{ending} ({result.generations} generations, "
         f"{result.evaluations:,} evaluations, {result.calls + result.learner_calls:,} simulated steps{late}{failure})"
     )
 
@@ -132,21 +136,21 @@ class LiveWatcher(_Talkative):
 
     def moved(self, state: State, champion: ChampionRecord | None, generation: GenerationRecord | None) -> None:
         started = time.monotonic()
-        if not self._live or (started < self._draw_at and not state.outcome):
+        if started < self._draw_at and not state.outcome:
             return
-        width, height = self._console.size
         formula = Text(f"h = {plain(champion.formula)}" if champion else "", "cyan")
-        formula.truncate(3 * width - 20, overflow="ellipsis")
-        screen = Group(
-            Text(self._heading, "bold"),
-            self._board.picture(state, width, max(height - _LINES_BESIDE_BOARD, 3)),
-            self._board.legend(state),
-            Text(_status(state, generation)),
-            formula,
-        )
-        self._live.update(screen, refresh=True)
+        formula.truncate(3 * self._console.width - 20, overflow="ellipsis")
+        self._draw(state, Text(_status(state, generation)), formula)
         # Drawing a large level must not take over the controller's core.
         self._draw_at = started + max(_FRAME_SECONDS, 5 * (time.monotonic() - started))
+
+    def _draw(self, state: State, *below: Text) -> None:
+        width, height = self._console.size
+        board = self._board.picture(state, width, max(height - _LINES_BESIDE_BOARD, 3))
+        if self._live:
+            self._live.update(
+                Group(Text(self._heading, "bold"), board, self._board.legend(state), *below), refresh=True
+            )
 
     def level_ended(self, result: Episode) -> None:
         self._stop_drawing()
