@@ -11,6 +11,7 @@ from typing import Any, Literal, cast
 import numpy as np
 
 from hyperheur.compiling.jit import Block, Entry
+from hyperheur.displayable import Displayable
 from hyperheur.engine import layout
 from hyperheur.engine.entries import (
     LISTING,
@@ -146,7 +147,7 @@ def _restore_game(game_source: Source, level_source: Source) -> Game:
     return Game(game_source, level_source)
 
 
-class State:
+class State(Displayable):
     """A game in progress. `packed` is never changed in place, so copies share it."""
 
     __slots__ = ("game", "packed")

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from hyperheur.displayable import Displayable
 from hyperheur.engine.game import Game, State
 from hyperheur.errors import HyperheurError
 from hyperheur.model.level_memory import LevelMemory, situation_of
@@ -17,7 +18,7 @@ from hyperheur.trees.text import format_tree, parse_tree
 from hyperheur.vgdl.library import Location
 
 
-class Heuristic:
+class Heuristic(Displayable):
     """A tree for the levels of one game: calling it gives a state's value, and `str` its formula."""
 
     def __init__(
@@ -27,7 +28,8 @@ class Heuristic:
         self.primitives = name if name in shipped_sets() else str(Path(name).resolve())
         self.types, self.binding = list(types), dict(binding)
         catalogue, self._names = load_primitive_set(name).catalogue, tuple(each.name for each in types)
-        tree = parse_tree(formula, catalogue, self._names)
+        self.tree = tree = parse_tree(formula, catalogue, self._names)
+        tree.type_names = self._names
         self._formula, self._names_sprites = format_tree(tree, self._names), bool(used_types([tree]))
         self._evaluator = TreeEvaluator(catalogue, tree)
         self._checked_names: tuple[str, ...] = ()

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 from pathlib import Path
 
+from hyperheur.displayable import Displayable
 from hyperheur.engine.game import Game, State
 from hyperheur.errors import HyperheurError
 from hyperheur.runs.records import ChampionRecord, Episode, GenerationRecord, LastingRecord, PopulationRecord, RunRecord
@@ -33,8 +34,8 @@ def moves_file(episode: int) -> str:
     return f"moves-{episode}.jsonl"
 
 
-@dataclass(frozen=True)
-class Run:
+@dataclass(frozen=True, repr=False)
+class Run(Displayable):
     """Episodes are numbered from 0, in the order in which their levels were played."""
 
     folder: Path
@@ -87,7 +88,13 @@ class Run:
 
     def tree(self, formula: str) -> Tree:
         """One of the run's formulas as a tree."""
-        return parse_tree(formula, self.catalogue, self.type_names, str(self.folder))
+        tree = parse_tree(formula, self.catalogue, self.type_names, str(self.folder))
+        tree.type_names = tuple(self.type_names)
+        return tree
+
+    def __repr__(self) -> str:
+        wins = f"won {sum(each.outcome == 'win' for each in self.episodes)} of {len(self.episodes)}"
+        return f"<Run of {self.info.agent} on {self.info.game}, {wins}, in {str(self.folder)!r}>"
 
     @cached_property
     def catalogue(self) -> dict[str, Member]:

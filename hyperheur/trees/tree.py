@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from deap import gp
 
+from hyperheur.displayable import Displayable
 from hyperheur.trees.gp_types import NUMBER
 from hyperheur.trees.registry import Member
 
@@ -15,8 +16,10 @@ MAX_HEIGHT, MAX_NODES = 64, 1024
 LARGEST_VALUE = 1e9  # every node's value is held within plus and minus this, and NaN becomes 0
 
 
-class Tree(gp.PrimitiveTree):
+class Tree(gp.PrimitiveTree, Displayable):
     """Its primitives are named after members, and its terminals are constants."""
+
+    type_names: tuple[str, ...] = ()  # of its game, where a user may look at it
 
     def __init__(self, nodes: Iterable[Any] = ()) -> None:
         super().__init__(nodes)
@@ -51,6 +54,9 @@ class Tree(gp.PrimitiveTree):
         for node in reversed(self):
             stack.append(combine(node, [stack.pop() for _ in range(node.arity)]))
         return stack.pop()
+
+    def __repr__(self) -> str:
+        return f"<Tree of {len(self)} nodes>"
 
 
 def constant_node(kind: Any, value: float) -> gp.Terminal:

@@ -10,11 +10,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from support import COMMAND, invoke, make_game, posix_only, wait_for, write_game
+from support import COMMAND, MAZE, invoke, make_game, posix_only, wait_for, write_game
 
 import hyperheur
 from hyperheur import Action
 from hyperheur.views.terminal import human_play
+from hyperheur.views.terminal.board import Board
 from hyperheur.views.terminal.human_play import Controls, Quit, moves_by_itself
 from hyperheur.views.terminal.keyboard import split_keys
 
@@ -158,3 +159,10 @@ def test_ctrl_c_under_a_running_clock_keeps_the_moves_and_restores_the_terminal(
         output, _ = terminal.process.communicate(timeout=60)
     result = json.loads(output)
     assert (terminal.process.returncode, result["outcome"], result["actions"][:3]) == (130, "interrupted", "RNN")
+
+
+def test_types_of_one_shape_and_colour_differ_on_the_board():
+    rules = MAZE.replace("bat > RandomNPC", "bat > RandomNPC color=RED").replace("stationary=True", "color=RED")
+    state = make_game("wwwww\nwbAsw\nwwgww", rules).start(1)
+    row = Board(state.game).picture(state).plain.splitlines()[1]
+    assert row[2] == row[6] == "▲" and row[3] != row[7]

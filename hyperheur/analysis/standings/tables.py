@@ -17,6 +17,7 @@ from hyperheur.analysis.standings.sweeps import sweep_points
 from hyperheur.analysis.standings.training import training_rows, training_summary
 from hyperheur.analysis.standings.verdict import verdict
 from hyperheur.analysis.statistics import F1_POINTS, SIGNIFICANCE, deviation, f1_points, places
+from hyperheur.displayable import Displayable
 from hyperheur.runs.wording import budget_words
 from hyperheur.studies.published import Published, read_published
 from hyperheur.studies.results import Results, load_results
@@ -96,7 +97,7 @@ class Table:
 
 
 @dataclass(frozen=True, repr=False)
-class Report:
+class Report(Displayable):
     folder: Path
     title: str
     summary: str
