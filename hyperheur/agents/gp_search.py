@@ -1,9 +1,7 @@
 """How gp-search chooses a move: by solving the game if it is deterministic, and otherwise by a beam of safe lines."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 
 from pydantic import Field
 
@@ -11,9 +9,10 @@ from hyperheur.agents.policy import AgentKind, Policy, Resources
 from hyperheur.evolution.settings import GPSettings, Rate
 from hyperheur.model.forward import LAST_TICK
 from hyperheur.model.observation import Observation
-from hyperheur.search.beam import BEAM_BYTES, DIED_OUT, GOING_ON, MAX_LENGTH, Beam
+from hyperheur.search.beam import BEAM_BYTES, DIED_OUT, MAX_LENGTH, Beam, Win
 from hyperheur.search.best_first import BestFirst
 from hyperheur.search.death_check import DeathCheck
+from hyperheur.search.gathering import Gatherer
 from hyperheur.search.plan_replay import PlanReplay
 from hyperheur.search.reason import Reason, Search
 from hyperheur.search.solver import Solver
@@ -28,6 +27,7 @@ class DeepSearchSettings(GPSettings):
     caution: Rate = Field(0.25, description="Share of the budget for the death check.")
     tolerance: Rate = Field(0.002, description="Risk that an action may have beyond that of the safest one.")
     solve: bool = Field(True, description="Stand still and search for a win if the game proves deterministic.")
+    gather: bool = Field(True, description="Keep a win in hand while points can be had; false takes the quickest win.")
     memory: int = Field(600, ge=100, le=64_000, description="Megabytes that the searches may fill.")
 
 
@@ -36,7 +36,8 @@ class DeepSearch(Policy):
 
     def __init__(self, given: Resources, settings: DeepSearchSettings) -> None:
         self._settings, self._pace, self._generator = settings, given.pace, given.generator
-        self._beam, self._death_check = Beam(given.model, given.evaluator, settings.discount), DeathCheck(given.model)
+        self._beam = Beam(given.model, given.evaluator, settings.discount, settings.length)
+        self._death_check, self._gatherer = DeathCheck(given.model), Gatherer(self._beam, self._pace)
         self._solver = Solver(given.model, given.evaluator, self._pace, settings.memory * 10**6 - BEAM_BYTES)
         # Held here, since a solver that held its own generator would keep its memory until a full garbage collection.
         self._proposals: Iterator[Action] | None = None
@@ -54,15 +55,24 @@ class DeepSearch(Policy):
         risks = {} if is_sure else self._estimate_risks(legal)
         vetoed = self._too_risky(risks, observation.tick)
         if proposal is not None and proposal not in vetoed:
-            action = proposal
-            reason = Reason(
-                "plan" if solver.plan else "solving" if solver.is_searching else "probing", plan=solver.plan
-            )
+            reason = self._follow_solver(legal)
         else:
-            reason = self._steer_clear(legal, vetoed, "beam" if proposal is None else "veto")
-            action = Action(reason.plan[0]) if reason.plan else self._generator.choice(sorted(legal - vetoed))
+            reason = self._steer(observation, risks, vetoed, "beam" if proposal is None else "veto")
         self._plan, self.reason = reason.plan[1:], replace(reason, risks=risks, vetoed=vetoed)
-        return action
+        if reason.search == "random":
+            return self._generator.choice(sorted(legal - vetoed))
+        return Action(reason.plan[0]) if reason.plan else Action.NIL
+
+    def _follow_solver(self, legal: set[Action]) -> Reason:
+        solver = self._solver
+        if not solver.plan:
+            return Reason("solving" if solver.is_searching else "probing")
+        if self._settings.gather and solver.is_deterministic and solver.winning_score is not None:
+            win = Win(solver.plan, solver.winning_score)
+            if better := self._gatherer.improve_sure_win(win, legal):
+                solver.plan = better.plan
+                return better
+        return Reason("plan", plan=solver.plan)
 
     def _estimate_risks(self, legal: set[Action]) -> dict[Action, float]:
         """Of all actions, or else of none."""
@@ -75,22 +85,22 @@ class DeepSearch(Policy):
         bound = 1.25 * min(risks.values(), default=0) + self._settings.tolerance + daring
         return {action for action, risk in risks.items() if risk > bound}
 
-    def _steer_clear(self, legal: set[Action], vetoed: set[Action], search: Search) -> Reason:
+    def _steer(
+        self, observation: Observation, risks: dict[Action, float], vetoed: set[Action], search: Search
+    ) -> Reason:
         """A vetoed action is played only if its line outlives all the safe ones."""
-        reason, has_died_out = self._steer(legal - vetoed, len(legal), search)
-        if has_died_out and vetoed:
-            reason = max(reason, self._steer(vetoed, len(legal), "last-resort")[0], key=lambda each: len(each.plan))
+        beam, legal = self._beam, {Action.NIL, *observation.actions}
+        status = beam.sweep(self._pace, legal - vetoed, len(legal), self._plan)
+        reason = Reason(search, beam.action_values(), beam.best_plan())
+        if self._settings.gather and (win := beam.best_win):
+            safe_risks = {action: risk for action, risk in risks.items() if action not in vetoed}
+            better = self._gatherer.improve_likely_win(win, observation.score, safe_risks, len(legal), self._plan)
+            return better or reason
+        if status == DIED_OUT and vetoed:
+            beam.sweep(self._pace, vetoed, len(legal), self._plan)
+            if len(plan := beam.best_plan()) > len(reason.plan):
+                return Reason("last-resort", beam.action_values(), plan)
         return reason if reason.plan else Reason("random")
-
-    def _steer(self, first_actions: set[Action], branching: int, search: Search) -> tuple[Reason, bool]:
-        """The best line, and whether all lines lose. Each step's width shares out what is left of the budget."""
-        beam, status = self._beam, GOING_ON
-        length = max(min(self._settings.length, int(math.sqrt(self._pace.calls_left()) / 2)), 1)
-        beam.begin(sum(1 << action for action in first_actions), self._plan)
-        while status == GOING_ON and beam.length < length:
-            width = self._pace.calls_left() // (branching * (length - beam.length))
-            status = self._pace.spend(partial(beam.deepen, width=max(width, 1)))
-        return Reason(search, beam.action_values(), beam.best_plan()), status == DIED_OUT
 
 
 AGENTS = {

@@ -39,9 +39,10 @@ _SUMMARIES: dict[Search, str] = {
     "solving": "The solver stood still while it searched.",
     "plan": "The solver followed its plan, which wins.",
     "beam": "The beam chose the first action of its best line.",
+    "gathering": "A win was in hand, but the beam chose a line that wins with more points.",
     "veto": "The death check vetoed the solver's move, so the beam chose.",
     "last-resort": "Every safe line lost, so the beam chose a vetoed action whose line lasts longer.",
-    "random": "The search found no line within the budget, so the move was drawn at random.",
+    "random": "The search found no line that goes on, or ran out of budget, so the move was drawn at random.",
     "late": "The move came late, and was played as NIL.",
 }
 

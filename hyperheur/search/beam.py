@@ -4,10 +4,12 @@ Beam search is Lowerre's (1976). Keeping lines for new places follows novelty pr
 """
 
 import math
-from typing import Annotated, Any
+from collections.abc import Set
+from functools import partial
+from typing import Annotated, Any, NamedTuple
 
 from hyperheur.compiling.bits import scramble
-from hyperheur.compiling.intrinsics import address_of, lowest_bit
+from hyperheur.compiling.intrinsics import address_of, lowest_bit, trunc
 from hyperheur.compiling.jit import Block, Entry, inlined, kernel
 from hyperheur.compiling.record_types import record, record_type
 from hyperheur.model.evaluator import Evaluator
@@ -30,6 +32,7 @@ from hyperheur.model.observe import (
 )
 from hyperheur.model.records import ACTION_COUNT, SIM_STATE, EvaluatorRecord, Model
 from hyperheur.search.lookahead import WIN_VALUE
+from hyperheur.search.pace import Pace
 from hyperheur.search.ranking import PLACE, RANKING, pop, push
 from hyperheur.vgdl.actions import Action
 
@@ -39,6 +42,7 @@ _MOST_CANDIDATES = ACTION_COUNT * MAX_WIDTH
 _MARKS = 1 << 14
 _NICHES = 3
 _HALF_STORE = 32 << 20
+_POINT = 1e4  # what a point adds to the tree's value while it gathers
 _TIE = 1e-9  # merits that differ by less are ordered at random, after the line that was chosen last time
 
 _LINE = record(
@@ -61,10 +65,14 @@ _BEAM = record(
     stored="i8",
     salt="i8",
     discount="f8",
+    gathers="?",
     hint_length="i8",
     hint=("u1", MAX_LENGTH),
     plan=("u1", MAX_LENGTH),
     merits=("f8", ACTION_COUNT),  # of the best line that is left for each first action
+    win_scores=("f8", ACTION_COUNT),  # of the best win that was found for each
+    win_score="f8",
+    win_length="i8",
     ranking=RANKING,
     places=(PLACE, _MOST_CANDIDATES),
     order=("i4", _MOST_CANDIDATES),
@@ -82,8 +90,16 @@ BEAM_BYTES = _BEAM.itemsize - SIM_STATE.itemsize  # Most pages of the scratch st
 _STORE, _HALF_SIZE = _BEAM.fields["store"][1], _BEAM["store"].shape[1]  # type: ignore[index]
 
 
+class Win(NamedTuple):
+    plan: bytes
+    score: float
+
+
 class Beam:
-    def __init__(self, model: ForwardModel, evaluator: Evaluator, discount: float) -> None:
+    """It stops at the first win, unless it gathers: then points lead, and the tree comes second."""
+
+    def __init__(self, model: ForwardModel, evaluator: Evaluator, discount: float, longest: int = MAX_LENGTH) -> None:
+        self._longest = longest
         self._model, self._evaluator, self._block = model, evaluator, Block(_BEAM)
         self._beam = self._block.record
         self._beam["discount"], self._beam["ranking"]["places"] = discount, self._beam["places"].ctypes.data
@@ -92,24 +108,48 @@ class Beam:
     def length(self) -> int:
         return int(self._beam["length"])
 
-    def begin(self, first_actions: int, hint: bytes) -> None:
+    def sweep(self, pace: Pace, first_actions: Set[Action], branching: int, hint: bytes, gathers: bool = False) -> int:
+        """A whole search; returns how it ended. Each step's width shares out what is left of the budget."""
+        length, status = max(min(self._longest, int(math.sqrt(pace.calls_left()) / 2)), 1), GOING_ON
+        self.begin(sum(1 << action for action in first_actions), hint, gathers)
+        while status == GOING_ON and self.length < length:
+            width = pace.calls_left() // (branching * (length - self.length))
+            status = pace.spend(partial(self.deepen, width=max(width, 1)))
+        return status
+
+    def begin(self, first_actions: int, hint: bytes, gathers: bool = False) -> None:
         """The line that follows `hint` stays in the beam for as long as it lives."""
-        hint = hint[:MAX_LENGTH]
+        hint, self._beam["gathers"] = hint[:MAX_LENGTH], gathers
         self._beam["hint_length"], self._beam["hint"][: len(hint)] = len(hint), list(hint)
         self._model.run(_begin, 0, self._block.address, first_actions)
 
     def deepen(self, calls: int, width: int) -> int:
-        """Add a step to every line and keep `width` of them. Unless it is GOING_ON or WON, the beam stays as it was."""
+        """Add a step to every line and keep `width` of them. Unless it is GOING_ON, the lines stay as they were."""
         return int(self._model.run(_deepen, calls, self._evaluator.address, self._block.address, min(width, MAX_WIDTH)))
 
     def best_plan(self) -> bytes:
-        _trace.call(self._block.address)
+        if win := self.best_win:
+            return win.plan
+        _trace_best.call(self._block.address)
         return bytes(self._beam["plan"][: self.length])
+
+    @property
+    def best_win(self) -> Win | None:
+        """The shortest of those with the highest score."""
+        length = self._beam["win_length"]
+        return Win(bytes(self._beam["plan"][:length]), float(self._beam["win_score"])) if length else None
 
     def action_values(self) -> dict[Action, float]:
         """The merit of the best line that begins with each action, if one is left in the beam."""
-        merits = zip(Action, self._beam["merits"].tolist(), strict=True)
-        return {action: merit for action, merit in merits if merit > -math.inf}
+        return self._by_action("merits") | dict.fromkeys(self.win_scores(), WIN_VALUE)
+
+    def win_scores(self) -> dict[Action, float]:
+        """Of the best win that was found for each first action."""
+        return self._by_action("win_scores")
+
+    def _by_action(self, name: str) -> dict[Action, float]:
+        values = zip(Action, self._beam[name].tolist(), strict=True)
+        return {action: value for action, value in values if value > -math.inf}
 
 
 @Entry
@@ -119,13 +159,9 @@ def _begin(model: Model, beam: BeamRecord, first_actions: int) -> None:
     line.state, line.actions, line.is_hinted = address_of(beam) + _STORE, first_actions, True
     line.value = line.merit = 0.0  # The root's own value would only shift every merit alike.
     pack(model, line.state, root)
-    _forget_merits(beam)
-
-
-@inlined
-def _forget_merits(beam: BeamRecord) -> None:
+    beam.win_length, beam.win_score = 0, -math.inf
     for action in range(ACTION_COUNT):
-        beam.merits[action] = -math.inf
+        beam.merits[action] = beam.win_scores[action] = -math.inf
 
 
 @Entry
@@ -140,11 +176,10 @@ def _deepen(model: Model, evaluator: EvaluatorRecord, beam: BeamRecord, width: i
             reseed(state, seed)
             step(model, state, action)
             if state.outcome == WIN:
-                beam.trail[beam.length, 0].parent, beam.trail[beam.length, 0].action = parent, action
-                beam.merits[beam.lines[parent].first_action if beam.length else action] = WIN_VALUE
-                beam.length += 1
-                return WON
-            if state.outcome != LOSS and not model.exhausted:
+                _note_win(beam, parent, action)
+                if not beam.gathers:
+                    return WON
+            elif state.outcome != LOSS and not model.exhausted:
                 _offer(model, evaluator, beam, parent, action, state_key(model, state) ^ seed)
             if model.exhausted:
                 return CUT_SHORT
@@ -156,21 +191,30 @@ def _deepen(model: Model, evaluator: EvaluatorRecord, beam: BeamRecord, width: i
 
 
 @inlined
+def _note_win(beam: BeamRecord, parent: int, action: int) -> None:
+    score, first_action = beam.scratch.score, beam.lines[parent].first_action if beam.length else action
+    beam.win_scores[first_action] = max(beam.win_scores[first_action], score)
+    if score > beam.win_score:
+        _trace(beam, parent)
+        beam.plan[beam.length], beam.win_length, beam.win_score = action, beam.length + 1, score
+
+
+@inlined
 def _offer(model: Model, evaluator: EvaluatorRecord, beam: BeamRecord, parent: int, action: int, key: int) -> None:
     """Of the lines that reach one state, the best stays."""
     state, mark, before = beam.scratch, beam.marks[key & (_MARKS - 1)], beam.lines[parent]
     if mark.key != key:
         mark.key, mark.line = key, beam.candidate_count
         beam.candidate_count += 1
-        line = beam.candidates[mark.line]
+        line, gathered = beam.candidates[mark.line], beam.gathers * (state.score - model.root.score)
         line.value, line.merit, line.is_hinted, line.is_kept = (
-            evaluate(model, evaluator, state),
+            evaluate(model, evaluator, state) + _POINT * gathered,
             -math.inf,
             False,
             False,
         )
         line.actions = legal_actions(model, state)
-        cell, holding = avatar_cell(observe(model, state)), inventory_key(model, state)
+        cell, holding = avatar_cell(observe(model, state)), inventory_key(model, state) + trunc(gathered) * _MARKS
         line.niches[0] = scramble(scramble(beam.salt + holding) + cell)
         line.niches[1] = scramble(scramble(beam.salt - holding - 1) + pose_key(state))
         line.niches[2] = scramble(scramble(~beam.salt + beam.length) + cell)
@@ -197,7 +241,8 @@ def _select(model: Model, beam: BeamRecord, width: int) -> None:
         beam.order[place] = index = pop(beam.ranking)
         hinted = index if beam.candidates[index].is_hinted else hinted
     beam.count = 0
-    _forget_merits(beam)
+    for action in range(ACTION_COUNT):
+        beam.merits[action] = -math.inf
     _keep(beam, beam.candidates[beam.order[0]])
     if hinted >= 0 and width > 1:
         _keep(beam, beam.candidates[hinted])
@@ -224,7 +269,11 @@ def _keep(beam: BeamRecord, line: Line) -> None:
 
 
 @Entry
-def _trace(beam: BeamRecord) -> None:
-    line = 0
+def _trace_best(beam: BeamRecord) -> None:
+    _trace(beam, 0)
+
+
+@kernel
+def _trace(beam: BeamRecord, line: int) -> None:
     for place in range(beam.length - 1, -1, -1):
         beam.plan[place], line = beam.trail[place, line].action, beam.trail[place, line].parent

@@ -56,6 +56,10 @@ class PlanReplay:
         return OUTCOME_NAMES[self.state.record["outcome"]]
 
     @property
+    def score(self) -> float:
+        return float(self.state.record["score"])
+
+    @property
     def history_key(self) -> int:
         """A hash of all the states on the way."""
         return int(self._record["history_key"])

@@ -14,6 +14,7 @@ Search = Literal[
     "solving",
     "plan",
     "beam",
+    "gathering",
     "veto",
     "last-resort",
     "random",

@@ -35,7 +35,8 @@ class Solver:
         self.is_deterministic = True  # until a simulation shows otherwise
         self.observation: Observation  # of the move that is being chosen
         self.is_searching = False
-        self.plan = b""  # that it is following, from this move on
+        self.plan = b""  # that it is following, from this move on; a better one may be put in its place
+        self.winning_score: float | None = None  # of that plan, if it was rehearsed to its end in this move
 
     @cached_property
     def _best_first(self) -> BestFirst:
@@ -101,16 +102,18 @@ class Solver:
             self._second_replay,
             partial(self._pace.spend, up_to_share=_SHARE_WITH_CHANCE),
         )
-        for step, action in enumerate(plan):
-            planned.begin(plan[step:], seed + step)
-            other.begin(plan[step:], self._new_seed())
+        self.plan = plan
+        while self.plan:
+            planned.begin(self.plan, seed)
+            other.begin(self.plan, self._new_seed())
             if spend(planned.play):
                 if planned.outcome != "win":
                     break
+                self.winning_score = planned.score
                 if spend(other.play) and other.history_key != planned.history_key:
                     self.is_deterministic = False
-            self.plan = plan[step:]
-            yield Action(action)
+            yield Action(self.plan[0])
+            self.plan, self.winning_score, seed = self.plan[1:], None, seed + 1
         self.is_deterministic, self.plan = False, b""
 
     def _compare(self, actions: bytes) -> _Moves:

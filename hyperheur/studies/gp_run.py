@@ -24,7 +24,11 @@ from hyperheur.runs.referee import Referee
 from hyperheur.trees.tree import Tree
 
 # It names no sprites, so it leads the deep search in any game.
-_TEACHER = {"formula": "10 * score + 10 * health - effort_to_collect - path_to_unvisited - danger", "generations": 0}
+_TEACHER = {
+    "formula": "10 * score + 10 * health - effort_to_collect - path_to_unvisited - danger",
+    "generations": 0,
+    "gather": False,
+}
 _TEACHING_SHARE, _USUAL_CALLS = 0.15, 10_000_000
 _TICKS_PLANNED_FOR = 1000
 _MOST_LEVELS, _WINS_WANTED, _MOST_ATTEMPTS = 30, 2, 4

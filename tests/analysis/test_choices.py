@@ -31,8 +31,8 @@ def report_of(folder, *arguments):
 @pytest.mark.parametrize(("agent", "search"), [("gp", "lookahead"), ("rhea-gp", "rhea"), ("gp-search", "beam")])
 def test_the_move_is_the_best_by_the_values_on_record(tmp_path, agent, search):
     choices = choices_of(played(tmp_path, BATS, agent))
-    assert {choice.search for _, choice in choices} - {"last-resort"} == {search}
-    for action, choice in choices:
+    assert search in {choice.search for _, choice in choices}
+    for action, choice in (pair for pair in choices if pair[1].search != "random"):
         assert choice.values[action] == max(choice.values.values())
         assert choice.plan[:1] == ([] if agent == "gp" else [action])
 
@@ -50,11 +50,11 @@ def test_the_death_checks_vetoes_are_shown(tmp_path):
 def test_the_solver_tells_its_waiting_from_its_plan(tmp_path):
     run = played(tmp_path, LEVEL, "gp-search", budget="100calls")
     actions, choices = zip(*choices_of(run), strict=True)
-    assert list(dict.fromkeys(choice.search for choice in choices)) == ["probing", "solving", "plan"]
-    assert {action for action, choice in zip(actions, choices, strict=True) if choice.search != "plan"} == {Action.NIL}
-    assert (choices[-5].plan, choices[-5].plan_length) == (list(actions[-5:]), 5)
-    screen = invoke("inspect", run.folder, "--tick", len(actions) - 5).stdout
-    assert f"followed its plan, which wins.\nIts plan, of 5 steps: {run.episodes[0].actions[-5:]}\n" in screen
+    assert list(dict.fromkeys(choice.search for choice in choices)) == ["probing", "solving", "plan", "gathering"]
+    assert {action for action, choice in zip(actions, choices, strict=True) if not choice.plan} == {Action.NIL}
+    assert (choices[-2].plan, choices[-2].plan_length) == (list(actions[-2:]), 2)
+    screen = invoke("inspect", run.folder, "--tick", len(actions) - 2).stdout
+    assert f"followed its plan, which wins.\nIts plan, of 2 steps: {run.episodes[0].actions[-2:]}\n" in screen
 
 
 def test_values_that_are_worked_out_afresh_say_so(tmp_path):

@@ -18,8 +18,9 @@ from hyperheur.model.clock import Clock
 from hyperheur.model.observation import Meter
 from hyperheur.runs.referee import Referee
 from hyperheur.search import best_first
-from hyperheur.search.beam import DIED_OUT, GOING_ON, WON, Beam
+from hyperheur.search.beam import DIED_OUT, GOING_ON, WON, Beam, Win
 from hyperheur.search.death_check import DeathCheck
+from hyperheur.search.gathering import Gatherer
 from hyperheur.search.pace import Pace
 from hyperheur.search.plan_replay import PlanReplay
 from hyperheur.search.ranking import PLACE, RANKING, Ranking, pop, push
@@ -188,6 +189,51 @@ def test_it_stands_still_to_solve_a_puzzle_that_the_lookahead_cannot():
     assert referee.outcome == "win"
     assert waiting > 3
     assert played(STOREROOM, "score", "300calls", PUSHING, agent="gp").outcome == "loss"
+
+
+SIDE_COINS = "c.c.A.g\nwwwwwww\n..{}...."
+
+
+@pytest.mark.parametrize("npc", "sb")  # The solver plays the first, and the beam the second.
+def test_it_gathers_points_before_it_wins_unless_told_to_hurry(npc):
+    gathering, hurried = (played(SIDE_COINS.format(npc), "0", "5000calls", gather=each) for each in (True, False))
+    assert (gathering.outcome, gathering.state.score) == ("win", 2)
+    assert letters(gathering.actions).lstrip("N") == "L" * 5 + "R" * 7
+    assert (hurried.outcome, letters(hurried.actions).lstrip("N")) == ("win", "RR")
+
+
+@pytest.mark.parametrize("npc", "sb")
+def test_it_leaves_points_that_would_cost_the_win(npc):
+    rules = MAZE.replace(
+        "goal avatar > killSprite",
+        "goal avatar > killSprite\n        avatar goal > killIfHasMore resource=coin limit=2",
+    )
+    referee = played(SIDE_COINS.format(npc), "0", "5000calls", rules)
+    assert (referee.outcome, referee.state.score) == ("win", 1)
+
+
+def test_it_stops_gathering_well_before_the_time_limit():
+    rules = MAZE.replace("collectResource scoreChange=1", "stepBack scoreChange=1").replace("limit=150", "limit=80")
+    referee = played(SIDE_COINS.format("b"), "0", "5000calls", rules)
+    assert referee.outcome == "win"
+    assert 30 < referee.state.score < referee.state.tick < 70
+
+
+def gathered_moves(risk, most):
+    """How often it puts off the same win, if its score never rises."""
+    bench = deep_bench(SIDE_COINS.format("b"))
+    pace = Pace(bench.model)
+    gatherer = Gatherer(Beam(*bench.parts, 0.9), pace)
+    for move in range(most):
+        pace.begin_move(Meter(limit=2000), Clock(math.inf))
+        if not gatherer.improve_likely_win(Win(bytes(2), 0), 0, {Action.LEFT: risk}, len(Action), b""):
+            return move
+    return most
+
+
+@pytest.mark.parametrize(("risk", "moves"), [(0, 100), (0.006, 3), (0.03, 0)])
+def test_gathering_ends_when_it_brings_nothing_or_has_risked_enough(risk, moves):
+    assert gathered_moves(risk, most=200) == moves
 
 
 def test_it_never_waits_in_a_game_that_moves_by_chance():
