@@ -5,6 +5,7 @@ import math
 from hyperheur.plugin import Rollout, fitness
 
 _WIN_FITNESS = 1000.0
+_FEW_CALLS = 100  # Saving calls matters little once a search takes fewer.
 
 
 def _worth(score: float) -> float:
@@ -15,6 +16,8 @@ def _worth(score: float) -> float:
 @fitness
 def outcome(rollout: Rollout) -> float:
     """A win (sooner is better), then survival, then score, then discovery."""
+    if rollout.searched:
+        return _of_search(rollout)
     if rollout.is_whole:
         return _of_whole_level(rollout)
     ending = _WIN_FITNESS * (2 - rollout.steps / rollout.horizon)
@@ -41,6 +44,15 @@ def _of_whole_level(rollout: Rollout) -> float:
         10 * math.log(rollout.steps) + 50 * _health_kept(rollout) - 10 * rollout.mishaps - 30 * bool(rollout.outcome)
     )
     return _worth(rollout.score) + 100 * rollout.cleared + discovery + safety - rollout.size / 2
+
+
+def _of_search(rollout: Rollout) -> float:
+    """Each halving of the calls is worth the same. A search that found no win counts as up to four times as long."""
+    fitness = 2 * _WIN_FITNESS - 100 * math.log(rollout.searched + _FEW_CALLS) - rollout.size / 10
+    if rollout.outcome == "win":
+        return fitness
+    progress = _worth(rollout.score + 0.25 * rollout.early_score) + 10 * math.log(rollout.changes)
+    return fitness - 100 * math.log(2 + 2 * math.exp(-progress / 100))
 
 
 def _prospects(rollout: Rollout) -> float:

@@ -15,6 +15,7 @@ from hyperheur.plugin import (
     first_of,
     is_in_cell,
     kernel,
+    movable_in_cell,
     moves_by_itself,
     moves_to_nearest,
     next_of,
@@ -37,8 +38,20 @@ def _is_on(view: View, sprite: int, target: int) -> bool:
 
 
 @kernel
-def _is_blocked(view: View, sprite_type: int, column: int, row: int) -> bool:
-    return cost_of_cell(view, column, row) > 0 or is_in_cell(view, sprite_type, column, row)
+def _is_taken(view: View, column: int, row: int) -> bool:
+    return cost_of_cell(view, column, row) > 0 or movable_in_cell(view, column, row) != NOBODY
+
+
+@kernel
+def _is_barred(view: View, column: int, row: int, dx: int, dy: int) -> bool:
+    """Whether either side along an axis has an obstacle, or a movable that cannot give way sideways."""
+    for side in (-1, 1):
+        x, y = column + side * dx, row + side * dy
+        if cost_of_cell(view, x, y) > 0:
+            return True
+        if _is_taken(view, x, y) and (_is_taken(view, x + dy, y + dx) or _is_taken(view, x - dy, y - dx)):
+            return True
+    return False
 
 
 @template
@@ -64,12 +77,11 @@ def beside(view: View, sprite_type: SpriteType, other: SpriteType) -> float:
 
 @template
 def stuck(view: View, sprite_type: SpriteType, target: SpriteType) -> float:
-    """How many of a type's 16 oldest sprites are on no target, with an obstacle or their own kind on both axes."""
+    """How many of a type's 16 oldest sprites are on no target, and barred on both axes by obstacles or jams."""
     count, sprite = 0, first_of(view, sprite_type)
     for _ in range(min(count_of(view, sprite_type), _MOST)):
         x, y = cell_of(view, sprite)
-        across = _is_blocked(view, sprite_type, x - 1, y) or _is_blocked(view, sprite_type, x + 1, y)
-        is_wedged = across and (_is_blocked(view, sprite_type, x, y - 1) or _is_blocked(view, sprite_type, x, y + 1))
+        is_wedged = _is_barred(view, x, y, 1, 0) and _is_barred(view, x, y, 0, 1)
         count, sprite = count + (is_wedged and not _is_on(view, sprite, target)), next_of(view, sprite)
     return count
 

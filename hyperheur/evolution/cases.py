@@ -14,6 +14,7 @@ from hyperheur.evolution.snapshots import Snapshot
 from hyperheur.model.forward_model import ForwardModel
 from hyperheur.model.observation import UNLIMITED
 from hyperheur.own_random import seeded
+from hyperheur.search.level_search import SearchPlayer
 from hyperheur.search.rollout import Manner, RolloutPlayer
 from hyperheur.search.rollout_result import Rollout
 from hyperheur.trees.gp_types import WEIGHT
@@ -24,6 +25,8 @@ from hyperheur.trees.tree import Tree, constant_node
 _LEVELS_KEPT = 32
 _CALLS_BETWEEN_CLOCKS = 1000
 _SLACK, _SPARE_STEPS = 2, 30
+_SEARCH_SLACK, _SPARE_CALLS = 4, 500
+_SEARCH_MEMORY = 300_000_000
 
 
 class OutOfWork(Exception):
@@ -38,11 +41,15 @@ class Case:
     seed: int
     manner: Manner
     noise: float = 0.0  # Each weight is multiplied by e to the power of a normal draw of this spread.
+    is_cut: bool = False  # A search's calls are cut only once, so that all later trees fail at the same point.
 
     def after(self, rollout: Rollout) -> "Case":
         """Once a tree has won a whole level, the others have only some times as long."""
         if not rollout.is_whole or rollout.outcome != "win":
             return self
+        if rollout.searched:
+            calls = min(self.manner.search_calls, _SEARCH_SLACK * rollout.searched + _SPARE_CALLS)
+            return self if self.is_cut else replace(self, manner=replace(self.manner, search_calls=calls), is_cut=True)
         horizon = min(self.manner.horizon, _SLACK * rollout.steps + _SPARE_STEPS)
         return replace(self, manner=replace(self.manner, horizon=horizon))
 
@@ -58,6 +65,7 @@ class Judge:
         self._settings, self._fitness = settings, primitives.hook("fitness", settings.fitness)
         self._evaluator = TreeEvaluator(primitives.catalogue)
         self._players: deque[RolloutPlayer] = deque(maxlen=_LEVELS_KEPT)
+        self._searcher: SearchPlayer | None = None
         self._objective_count = 0
 
     @property
@@ -71,10 +79,15 @@ class Judge:
         if player is None:
             player = RolloutPlayer(ForwardModel(observation, 0), self._evaluator, settings.lookahead, settings.survey)
             self._players.append(player)
-        self._player = player
+        self._player: RolloutPlayer | SearchPlayer = player
+        if case.manner.search_calls:
+            self._searcher = self._player = self._searcher or SearchPlayer(
+                player.model, self._evaluator, _SEARCH_MEMORY
+            )
+            self._searcher.model = player.model
         self._evaluator.load(_disturbed(tree, case) if case.noise else tree)
         player.model.observe(observation, case.snapshot.memory)
-        player.begin(case.seed, case.manner, len(tree))
+        self._player.begin(case.seed, case.manner, len(tree))
 
     def require_work(self) -> None:
         if self.calls >= self.limit or time.perf_counter() >= self.deadline:
@@ -90,7 +103,7 @@ class Judge:
             int(min(calls, UNLIMITED // 2)), int(max(min(self.limit - self.calls, UNLIMITED // 2), 0))
         )
         self.calls += player.model.calls - before
-        if player.model.is_exhausted:
+        if not rollout and self.calls >= self.limit if player is self._searcher else player.model.is_exhausted:
             raise OutOfWork
         return rollout
 

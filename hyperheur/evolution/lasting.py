@@ -3,7 +3,7 @@
 import itertools
 import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from statistics import fmean
@@ -13,6 +13,7 @@ from hyperheur.evolution.learner import Generation, Learner
 from hyperheur.evolution.lessons import Lessons
 from hyperheur.evolution.level_cases import LevelCases
 from hyperheur.evolution.ranking import Ranking
+from hyperheur.evolution.search_cases import SearchCases
 from hyperheur.evolution.settings import GPSettings
 from hyperheur.search.rollout import THOROUGH, Manner
 from hyperheur.trees.primitive_set import PrimitiveSet
@@ -48,7 +49,7 @@ class Step:
 
 
 class LastingSearch:
-    """Iterate over `generations`, then take the `champion`."""
+    """Iterate over `generations`, then take the `champion`. Without `make_cases`, trees are judged by rollouts."""
 
     def __init__(
         self,
@@ -58,15 +59,14 @@ class LastingSearch:
         seed: int,
         seeds: Sequence[Tree],
         effort: Effort,
+        make_cases: Callable[[Judge], SearchCases] | None = None,
     ) -> None:
         self._lessons, self._effort, self._began = lessons, effort, time.perf_counter()
         self.judge = Judge(settings, primitives)
-        self._cases = LevelCases(settings, lessons, self.judge, seed)
+        self._cases = make_cases(self.judge) if make_cases else LevelCases(settings, lessons, self.judge, seed)
         self._cached_before = sum(level.model.calls for level in lessons.examples)
         ranking = Ranking(lessons.examples, primitives.catalogue) if lessons.examples else None
-        # Cases grow from round to round, so on whole levels a race needs more of them.
-        racing = settings.model_copy(update={"states": settings.states * (2 if settings.whole_levels else 1)})
-        types = sorted(lessons.seen_types)
+        racing, types = self._cases.racing, sorted(lessons.seen_types)
         self._learner = Learner(racing, primitives, seed, self._next_case, self.judge, seeds, ranking, types)
         count = max(effort.fixed_cases, min(len(lessons.starts), _MOST_FIXED_CASES))
         self._fixed = list(itertools.islice(self._cases.fixed(), count))

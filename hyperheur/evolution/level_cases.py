@@ -25,6 +25,8 @@ class LevelCases:
         self._settings, self._lessons, self._judge = settings, lessons, judge
         self._generator = random.Random(seed)
         self._levels, self._quick = self._level_order(), replace(QUICK, stride=settings.stride)
+        # Cases grow from round to round, so on whole levels a race needs more of them.
+        self.racing = settings.model_copy(update={"states": settings.states * (2 if settings.whole_levels else 1)})
 
     def fixed(self) -> Iterator[Case]:
         """The levels' starts in turn, so that every tree can be measured alike."""

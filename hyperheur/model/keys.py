@@ -47,7 +47,7 @@ def avatar_key(model: Model, state: SimState) -> int:
 
 @kernel
 def scene_key(model: Model, state: SimState) -> int:
-    """The types and positions of all the other visible sprites."""
+    """The types and positions of all the other visible sprites. Two of one type may change places unnoticed."""
     world, key = world_in(state), 0
     for index in range(model.visible_count):
         sprite_type = model.visible_types[index]
@@ -59,7 +59,7 @@ def scene_key(model: Model, state: SimState) -> int:
         while handle != NONE:
             sprite = world.sprites[handle]
             if handle != world.avatar:
-                key = _mix(key, (sprite.x << 32) + sprite.y)
+                key += scramble((sprite_type << 56) + (sprite.x << 28) + sprite.y)
             handle = sprite.next
     return scramble(key)
 

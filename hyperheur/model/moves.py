@@ -3,7 +3,17 @@
 from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.model.distances import NO_PATH
 from hyperheur.model.guards import NOBODY, TypeNumber
-from hyperheur.model.observe import cell_count, cell_number, count_of, first_of, level_size, next_of
+from hyperheur.model.observe import (
+    cell_count,
+    cell_number,
+    cell_of,
+    count_of,
+    first_of,
+    level_size,
+    movable_in_cell,
+    next_of,
+    type_of,
+)
 from hyperheur.model.records import IMPASSABLE, MAX_MATCHED, Model, View, model_of
 
 _PUSHED = 16  # above the four bits of the directions
@@ -99,17 +109,27 @@ def moves_to_nearest(view: View, sprite_type: TypeNumber, column: int, row: int,
 
 @kernel
 def cheapest_matching(view: View, sprite_type: TypeNumber, target_type: TypeNumber) -> float:
-    """The fewest moves that bring sprites of a type to targets, one to each, among the 12 oldest of either type."""
-    model = model_of(view)
+    """The fewest moves that bring sprites of a type to targets, one to each, among the 12 oldest of either type.
+
+    A movable of a third type that stands on a target takes part too, since games often change what has been placed.
+    """
+    model, work = model_of(view), model_of(view).matching
     sprites, targets = min(count_of(view, sprite_type), MAX_MATCHED), min(count_of(view, target_type), MAX_MATCHED)
-    sprite = first_of(view, sprite_type)
+    sprite, target = first_of(view, sprite_type), first_of(view, target_type)
+    for one in range(sprites):
+        work.cells[one], sprite = cell_number(view, sprite), next_of(view, sprite)
+    for _ in range(targets if sprites else 0):
+        column, row = cell_of(view, target)
+        holder = type_of(view, movable_in_cell(view, column, row))
+        if sprites < targets and holder != NOBODY and holder != sprite_type and holder != target_type:
+            work.cells[sprites], sprites = cell_number(view, target), sprites + 1
+        target = next_of(view, target)
     for one in range(1, sprites + 1 if targets else 0):
-        row, target = _row_of_moves(view, sprite_type, cell_number(view, sprite)), first_of(view, target_type)
+        row, target = _row_of_moves(view, sprite_type, work.cells[one - 1]), first_of(view, target_type)
         for other in range(1, targets + 1):
             few, many = (one, other) if sprites <= targets else (other, one)
-            model.matching.costs[few * (MAX_MATCHED + 1) + many] = _length(view, row, target)
+            work.costs[few * (MAX_MATCHED + 1) + many] = _length(view, row, target)
             target = next_of(view, target)
-        sprite = next_of(view, sprite)
     return _assign(model, min(sprites, targets), max(sprites, targets))
 
 

@@ -237,6 +237,21 @@ def is_in_cell(view: View, sprite_type: TypeNumber, column: int, row: int) -> bo
     return bool(sprite != NOBODY)
 
 
+@kernel
+def movable_in_cell(view: View, column: int, row: int) -> int:
+    """A sprite of the category MOVABLES that has this as its nearest cell, or NOBODY."""
+    model, world = model_of(view), world_of(view)
+    for index in range(model.visible_count):
+        sprite_type = model.visible_types[index]
+        sprite = world.groups[sprite_type].head if rules_of(view).kinds[sprite_type].category == MOVABLE else NOBODY
+        while sprite != NOBODY:
+            if cell_of(view, sprite) == (column, row) and not world.sprites[sprite].from_avatar:
+                return int(sprite)
+            model.effort += 1
+            sprite = world.sprites[sprite].next
+    return NOBODY
+
+
 @inlined
 def type_count(view: View) -> int:
     """Sprite types are numbered from 0 to below this."""

@@ -47,7 +47,7 @@ CONTACT_STATISTICS = record(
 _MATCHING = record(
     costs=("f8", (MAX_MATCHED + 1) ** 2),
     **dict.fromkeys(("row_potentials", "column_potentials", "slack"), ("f8", MAX_MATCHED + 1)),
-    **dict.fromkeys(("owners", "way"), ("i8", MAX_MATCHED + 1)),
+    **dict.fromkeys(("owners", "way", "cells"), ("i8", MAX_MATCHED + 1)),
 )
 
 MODEL = record(

@@ -1,12 +1,12 @@
 """A resumable best-first search for a win under one sequence of seeds, with duplicates removed and its memory bounded.
 
-States are taken by how rarely their facts have been seen, in steps of a power of two, and then by the tree's value.
-A fact is a type in a cell, among states with the same counts of sprites. A state in which only the avatar has moved is
-as rare as its parent, so that the avatar can walk round what it has just pushed.
-
-After best-first width search (Lipovetzky and Geffner, AAAI 2017), with counts in place of first sightings.
+Two open lists take turns (Röger and Helmert, ICAPS 2010). One is ordered by the tree's value, and has most of the turns
+while the best value keeps rising. The other is ordered by novelty, so that a bad tree cannot stall the search. Each
+breaks its ties as the other would. A state in which only the avatar has moved is as novel as its parent, so that the
+avatar can walk round what it has just pushed.
 """
 
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 import numpy as np
@@ -16,32 +16,35 @@ from hyperheur.compiling.intrinsics import lowest_bit, record_at
 from hyperheur.compiling.jit import Block, Entry, inlined, kernel
 from hyperheur.compiling.record_types import record, record_type
 from hyperheur.model.evaluator import Evaluator
-from hyperheur.model.forward import LOSS, WIN, evaluate, legal_actions, observe, pack, reseed, step, try_action, unpack
+from hyperheur.model.forward import LOSS, WIN, copy, evaluate, legal_actions, pack, reseed, step, unpack
 from hyperheur.model.forward_model import ForwardModel
-from hyperheur.model.guards import NOBODY
-from hyperheur.model.keys import avatar_key, inventory_key, joined_key, scene_key
-from hyperheur.model.observe import (
-    avatar_cell,
-    cell_number,
-    count_of,
-    first_mobile,
-    is_avatar_type,
-    next_of,
-    type_count,
-)
+from hyperheur.model.keys import avatar_key, joined_key, scene_key
 from hyperheur.model.records import ACTION_COUNT, SIM_STATE, EvaluatorRecord, Model, SimState
+from hyperheur.search.futile_moves import FUTILITY, forget_futility, is_worth_trying, kind_of_move, note_result
+from hyperheur.search.novelty import NOVELTY, census_of, forget_facts, sight_avatar, sight_scene
 from hyperheur.search.plan_replay import LONGEST_PLAN
-from hyperheur.search.ranking import PLACE, RANKING, pop, push
+from hyperheur.search.ranking import PLACE, RANKING, first_rank, pop, push
 
 SEARCHING, SOLVED, FAILED, FULL = range(4)
 NONE = -1
-_FACTS = 1 << 21
 _ALIGNMENT = 64
 _SLICE_CALLS = 1000  # between two looks at the clock: new pages make some slices much slower than others
 MOST_ATTEMPTS = _STAMP_BITS = 0xFF
+_LAST = 0xFF  # a rank after any novelty's
+# Novelty has one turn in so many, until the best value has stood for `_PATIENCE` expansions and for half of the search.
+_WHILE_RISING, _WHILE_STALLED, _PATIENCE = 16, 2, 2000
 
 # A node's state is played again from the nearest ancestor that has one stored.
-_NODE = record(parent="i4", stored_at="i4", action="u1", rarity="u1")
+_NODE = record(
+    parent="i4",
+    stored_at="i4",
+    action="u1",
+    novelty="u1",
+    untried="u1",  # a bit for each action
+    is_walk="?",  # It differs from its parent only in the avatar.
+    is_put_off="?",  # Its untried moves seemed futile, and wait until nothing else is left.
+    has_effect="?",  # Some action has changed what is seen.
+)
 _SLOT = record(key="i8")
 _SEARCH = record(
     nodes="i8",
@@ -54,13 +57,24 @@ _SEARCH = record(
     stored="i8",
     store_size="i8",
     counts_time="?",
+    reseeds="?",
     seed="i8",
+    expanding="i8",  # the node at which the calls ran out, or NONE
+    expansions="i8",
+    best_value="f8",
+    rose_at="i8",  # the expansion that found the best value
+    first_score="f8",
+    best_gain="f8",
+    gained_at="i8",
+    latest_tick="i8",
     parents_scene="i8",
     parents_key="i8",
     plan_length="i8",
     plan=("u1", LONGEST_PLAN),
-    ranking=RANKING,
-    facts=("u2", _FACTS),
+    by_value=RANKING,
+    by_novelty=RANKING,
+    futility=FUTILITY,
+    novelty=NOVELTY,
     parent=SIM_STATE,
     child=SIM_STATE,
 )
@@ -68,45 +82,70 @@ SearchRecord = Annotated[Any, record_type(_SEARCH)]
 Node = Annotated[Any, record_type(_NODE)]
 _node_at, _NODE_SIZE = record_at(Node), _NODE.itemsize
 _slot_at = record_at(Annotated[Any, record_type(_SLOT)])
-_BYTES_PER_NODE = 2 * (_NODE.itemsize + PLACE.itemsize + 4 * _SLOT.itemsize)  # half of the memory holds states
+_BYTES_PER_NODE = 3 * (_NODE.itemsize + 3 * PLACE.itemsize + 4 * _SLOT.itemsize) // 2  # A third holds states.
+
+
+@dataclass(frozen=True)
+class Reach:
+    """How far a search has come."""
+
+    states: int
+    expansions: int
+    censuses: int  # the different counts of sprites and holdings among its states
+    best_gain: float  # in score
+    gained_at: int  # the expansion that found it
+    latest_tick: int
 
 
 class BestFirst:
+    """`model` may be replaced between searches, so that one memory serves many levels."""
+
     def __init__(self, model: ForwardModel, evaluator: Evaluator, memory: int) -> None:
-        self._model, self._evaluator, self._block = model, evaluator, Block(_SEARCH)
+        self.model, self._evaluator, self._block = model, evaluator, Block(_SEARCH)
         self._search = search = self._block.record
         self._capacity = capacity = memory // _BYTES_PER_NODE
         byte = np.dtype([("byte", "u1")])
-        self._parts = nodes, places, slots, store = (
+        self._parts = nodes, by_value, by_novelty, store = (
             Block(_NODE, capacity),
             Block(PLACE, capacity),
-            Block(_SLOT, 4 * capacity),
-            Block(byte, memory // 2 + SIM_STATE.itemsize + _ALIGNMENT),
+            Block(PLACE, 2 * capacity),  # A node returns to it with its futile moves.
+            Block(byte, memory // 3 + SIM_STATE.itemsize + _ALIGNMENT),
         )
-        search["nodes"], search["ranking"]["places"], search["slots"] = nodes.address, places.address, slots.address
-        search["store"], search["store_size"] = store.address, memory // 2
+        search["nodes"], search["store"], search["store_size"] = nodes.address, store.address, memory // 3
+        search["by_value"]["places"], search["by_novelty"]["places"] = by_value.address, by_novelty.address
+        search["by_value"]["is_by_value"] = True
 
-    def begin(self, root: Block, seed: int, expected_calls: int, counts_time: bool) -> None:
-        """Step n is seeded from `seed` + n.
+    def begin(self, root: Block, seed: int | None, expected_calls: int, counts_time: bool) -> None:
+        """Step n is seeded from `seed` + n. With None, chance follows from the root's own generator.
 
         With `counts_time`, states at different ticks are never duplicates: timers cannot be observed.
         """
         search = self._search
-        search["seed"] = seed - int(root.record["tick"])
+        search["reseeds"], search["seed"] = seed is not None, (seed or 0) - int(root.record["tick"])
         search["most_nodes"] = most_nodes = min(self._capacity, max(2 * expected_calls, 1000))
         search["slot_mask"] = (1 << (2 * most_nodes).bit_length()) - 1
-        search["stamp"], search["counts_time"] = search["stamp"] + 1, counts_time
-        search["facts"][:] = 0
-        self._model.run(_begin, 0, self._evaluator.address, self._block.address, root.address)
+        search["stamp"], search["counts_time"] = search["stamp"] % _STAMP_BITS + 1, counts_time
+        if search["stamp"] == 1:
+            self._slots = Block(_SLOT, 4 * self._capacity)
+            search["slots"] = self._slots.address
+        forget_facts(search["novelty"], most_nodes)
+        self.model.run(_begin, 0, self._evaluator.address, self._block.address, root.address)
 
     def search(self, calls: int) -> int:
-        """A slice of work. It has FAILED if there is no win."""
-        return int(self._model.run(_search, calls, self._evaluator.address, self._block.address))
+        """A slice of work. It has FAILED if no state that it can tell from the others leads to a win."""
+        return int(self.model.run(_search, calls, self._evaluator.address, self._block.address))
 
     @property
     def plan(self) -> bytes:
         """From the root to the win."""
         return bytes(self._search["plan"][: self._search["plan_length"]][::-1])
+
+    @property
+    def reach(self) -> Reach:
+        search = self._search
+        counts = (search["node_count"], search["expansions"], search["novelty"]["censuses"])
+        rest = (search["best_gain"], search["gained_at"], search["latest_tick"])
+        return Reach(*(value.item() for value in (*counts, *rest)))
 
 
 @inlined
@@ -116,40 +155,82 @@ def _node(search: SearchRecord, number: int) -> Node:
 
 @Entry
 def _begin(model: Model, evaluator: EvaluatorRecord, search: SearchRecord, root: SimState) -> None:
-    search.node_count = search.stored = search.ranking.count = 0
-    _add(model, evaluator, search, root, NONE, 0, False)
-    _store(model, search, _node(search, 0), root)
+    search.node_count = search.stored = search.by_value.count = search.by_novelty.count = 0
+    search.expansions = search.rose_at = search.gained_at = search.best_gain = 0
+    search.expanding = NONE
+    search.best_value, search.first_score, search.latest_tick = -np.inf, root.score, root.tick
+    forget_futility(search.futility)
+    _add(model, evaluator, search, root, NONE, 0)
 
 
 @Entry
 def _search(model: Model, evaluator: EvaluatorRecord, search: SearchRecord) -> int:
     # The first slices are short, while the cost of a call is not yet known.
     pause_at = model.calls + min(search.node_count, _SLICE_CALLS)
-    state, child = search.parent, search.child
-    while search.ranking.count:
+    while search.by_novelty.count or search.expanding != NONE:
         if search.node_count + ACTION_COUNT > search.most_nodes:
             return FULL
         if model.calls >= pause_at:
             return SEARCHING
-        number = pop(search.ranking)
-        _restore(model, search, number, state)
-        search.parents_scene = scene_key(model, state)
-        search.parents_key = joined_key(search.parents_scene, avatar_key(model, state))
-        todo, has_effect = legal_actions(model, state), False
-        while todo and not model.exhausted:
-            action, todo = lowest_bit(todo), todo & (todo - 1)
-            try_action(model, child, state, action, scramble(search.seed + state.tick))
-            if child.outcome == WIN:
-                search.plan[0], search.plan_length = action, 1
-                _list_actions(search, number, True)
-                return SOLVED
-            if child.outcome != LOSS and not model.exhausted:
-                # If no action changes what is seen, keep the last child anyway: an unseen timer may be running.
-                has_effect |= _add(model, evaluator, search, child, number, action, not todo and not has_effect)
-        if model.exhausted:
-            push(search.ranking, number, NONE, 0.0)
+        if search.expanding == NONE:
+            search.expanding = _choose(search)
+        elif _expand(model, evaluator, search, search.expanding):
+            return SOLVED
+        elif model.exhausted:
             return SEARCHING
+        else:
+            search.expanding, search.expansions = NONE, search.expansions + 1
     return FAILED
+
+
+@inlined
+def _choose(search: SearchRecord) -> int:
+    """The node whose turn it is, or NONE if the other list has had it already."""
+    is_rising = search.expansions < 2 * search.rose_at + _PATIENCE
+    if search.by_value.count and (search.expansions + 1) % (_WHILE_RISING if is_rising else _WHILE_STALLED):
+        is_last_resort, number = False, pop(search.by_value)
+    else:
+        is_last_resort, number = first_rank(search.by_novelty) == _LAST, pop(search.by_novelty)
+    node = _node(search, number)
+    return number if node.untried and node.is_put_off == is_last_resort else NONE
+
+
+@inlined
+def _expand(model: Model, evaluator: EvaluatorRecord, search: SearchRecord, number: int) -> bool:
+    """Returns whether a child has won."""
+    node, state, child = _node(search, number), search.parent, search.child
+    _restore(model, search, number, state)
+    search.parents_scene = scene_key(model, state)
+    search.parents_key = joined_key(search.parents_scene, avatar_key(model, state))
+    todo = int(node.untried)
+    while todo and not model.exhausted:
+        action, todo = lowest_bit(todo), todo & (todo - 1)
+        kind = kind_of_move(model, state, action, node.action if node.is_walk else NONE)
+        if not node.is_put_off and not is_worth_trying(search.futility, kind):
+            continue
+        copy(model, child, state)
+        _step(model, search, child, action)
+        if model.exhausted:
+            return False
+        node.untried &= ~(1 << action)
+        search.latest_tick = max(search.latest_tick, child.tick)
+        if child.outcome == WIN:
+            search.plan[0], search.plan_length = action, 1
+            _list_actions(search, number, True)
+            return True
+        if child.outcome != LOSS:
+            note_result(search.futility, kind, _add(model, evaluator, search, child, number, action))
+    if node.untried and not model.exhausted:
+        node.is_put_off = True
+        push(search.by_novelty, number, _LAST, 0.0)
+    return False
+
+
+@inlined
+def _step(model: Model, search: SearchRecord, state: SimState, action: int) -> None:
+    if search.reseeds:
+        reseed(state, scramble(search.seed + state.tick))
+    step(model, state, action)
 
 
 @kernel
@@ -167,10 +248,9 @@ def _restore(model: Model, search: SearchRecord, number: int, state: SimState) -
     ancestor = _node(search, _list_actions(search, number, False))
     unpack(model, state, search.store + ancestor.stored_at * _ALIGNMENT)
     for place in range(search.plan_length - 1, -1, -1):
-        reseed(state, scramble(search.seed + state.tick))
-        step(model, state, search.plan[place])
+        _step(model, search, state, search.plan[place])
     # Store the state if replaying it took long. As the store fills up, it must have taken longer.
-    if search.plan_length * (search.store_size - search.stored) >= 2 * search.store_size and not model.exhausted:
+    if 2 * search.plan_length * (search.store_size - search.stored) >= search.store_size and not model.exhausted:
         _store(model, search, _node(search, number), state)
 
 
@@ -183,41 +263,42 @@ def _store(model: Model, search: SearchRecord, node: Node, state: SimState) -> N
 
 @kernel
 def _add(
-    model: Model,
-    evaluator: EvaluatorRecord,
-    search: SearchRecord,
-    state: SimState,
-    parent: int,
-    action: int,
-    is_stalled: bool,
+    model: Model, evaluator: EvaluatorRecord, search: SearchRecord, state: SimState, parent: int, action: int
 ) -> bool:
-    """Returns whether the state looks different from its parent, whose keys the search holds."""
+    """Returns whether the state is kept. The search holds its parent's keys."""
     scene = scene_key(model, state)
-    key = joined_key(scene, avatar_key(model, state))
-    is_new = _is_new(search, key)
-    if is_new or ((search.counts_time or is_stalled) and _is_new(search, scramble(key + state.tick))):
-        _queue(
-            model, evaluator, search, state, parent, action, is_new and parent != NONE and scene == search.parents_scene
-        )
-    return bool(key != search.parents_key)
+    key, is_stalled = joined_key(scene, avatar_key(model, state)), False
+    if parent != NONE:
+        # If no action changes what is seen, keep the last child anyway: an unseen timer may be running.
+        _node(search, parent).has_effect |= key != search.parents_key
+        is_stalled = not _node(search, parent).has_effect and not _node(search, parent).untried
+    is_new, timed_key = _is_new(search, key), scramble(key + 2 * state.tick + is_stalled)
+    if not is_new and not ((search.counts_time or is_stalled) and _is_new(search, timed_key)):
+        return False
+    node = _node(search, search.node_count)
+    node.parent, node.stored_at, node.action, node.untried = parent, NONE, action, legal_actions(model, state)
+    node.is_walk = is_new and parent != NONE and scene == search.parents_scene
+    node.is_put_off = node.has_effect = False
+    # A state that was seen at another tick waits for novelty's turn, or the tree would take it again and again.
+    _queue(model, evaluator, search, state, is_new or is_stalled)
+    return True
 
 
 @inlined
-def _queue(
-    model: Model,
-    evaluator: EvaluatorRecord,
-    search: SearchRecord,
-    state: SimState,
-    parent: int,
-    action: int,
-    is_walk: bool,
-) -> None:
-    node = _node(search, search.node_count)
-    node.parent, node.stored_at, node.action = parent, NONE, action
-    value, census = evaluate(model, evaluator, state), _census(model, state)
-    node.rarity = _node(search, parent).rarity if is_walk else _rarity_of_scene(model, search, state, census)
-    own = _rarity(search, census + avatar_cell(observe(model, state)))
-    push(search.ranking, search.node_count, min(own, node.rarity), value)
+def _queue(model: Model, evaluator: EvaluatorRecord, search: SearchRecord, state: SimState, by_value: bool) -> None:
+    number, value, census = search.node_count, evaluate(model, evaluator, state), census_of(model, state)
+    node, novelty = _node(search, number), search.novelty
+    node.novelty = _node(search, node.parent).novelty if node.is_walk else sight_scene(model, novelty, state, census)
+    rank = min(sight_avatar(model, novelty, state, census), node.novelty)
+    push(search.by_novelty, number, rank, value)
+    if by_value:
+        push(search.by_value, number, rank, value)
+    if value > search.best_value:
+        search.best_value, search.rose_at = value, search.expansions
+    if state.score - search.first_score > search.best_gain:
+        search.best_gain, search.gained_at = state.score - search.first_score, search.expansions
+    if 4 * search.stored < search.store_size:  # While there is room, no step need be played twice.
+        _store(model, search, node, state)
     search.node_count += 1
 
 
@@ -232,34 +313,3 @@ def _is_new(search: SearchRecord, key: int) -> bool:
         if slot.key == stamped:
             return False
         place += 1
-
-
-@inlined
-def _census(model: Model, state: SimState) -> int:
-    """A hash of what the avatar holds, and of how many sprites each type has."""
-    view, census = observe(model, state), inventory_key(model, state)
-    for sprite_type in range(type_count(view)):
-        census = census * 1_000_003 + count_of(view, sprite_type)
-    return scramble(census)
-
-
-@inlined
-def _rarity(search: SearchRecord, fact: int) -> int:
-    """Count the fact once more; returns the bit length of its earlier count."""
-    place, length = fact & (_FACTS - 1), 0
-    count = int(search.facts[place])
-    search.facts[place] = min(count + 1, 0xFFFF)
-    while count >> length:
-        length += 1
-    return length
-
-
-@inlined
-def _rarity_of_scene(model: Model, search: SearchRecord, state: SimState, census: int) -> int:
-    view, rarest = observe(model, state), _rarity(search, census - 1)
-    for sprite_type in range(type_count(view)):
-        sprite = NOBODY if is_avatar_type(view, sprite_type) else first_mobile(view, sprite_type)
-        while sprite != NOBODY:
-            rarest = min(rarest, _rarity(search, scramble(census + sprite_type + 1) + cell_number(view, sprite)))
-            sprite = next_of(view, sprite)
-    return rarest

@@ -60,6 +60,7 @@ class Manner:
     forgives: bool = False  # A death is taken back once, and the step is chosen again with care.
     is_careful: bool = False  # Every step is chosen with care if some branch lost.
     patience: int = 0  # If set, it stands still once so many times the level's span have brought nothing new.
+    search_calls: int = 0  # If set, a best-first search of so many calls takes the lookahead's place.
 
 
 QUICK = Manner(LAST_TICK + 1, is_whole=True, stride=3, forgives=True, patience=2)

@@ -28,3 +28,6 @@ class Rollout:
     size: int  # the tree's nodes
     is_whole: bool  # whether it was to play the level to its end, and not only some steps
     mishaps: int  # deaths by chance that were taken back, since the controller's repeated lookahead mostly avoids them
+    # If not 0, the calls of a best-first search that the tree led, in place of a rollout. `score` is then the best that
+    # it reached, `changes` counts the different sprite counts and holdings that it met, and `steps` is a win's length.
+    searched: int = 0
