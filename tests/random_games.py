@@ -19,7 +19,8 @@ import hyperheur
 from hyperheur import Action, HyperheurError
 from hyperheur.agents.catalogue import AGENTS, resolve_agent
 from hyperheur.errors import OutsideFault
-from hyperheur.studies.gp_run import Training, run_gp
+from hyperheur.studies.gp_run import run_gp
+from hyperheur.studies.teaching import Training
 from hyperheur.vgdl.classes import CLASSES
 from hyperheur.vgdl.effects import EFFECTS
 from hyperheur.vgdl.keys import Form

@@ -31,3 +31,19 @@ settings = click.option(
     callback=_split_settings,
     help="An agent or GP setting; `hyperheur list agents` shows them all. Repeatable.",
 )
+
+
+def _bindings(context: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    bound: dict[str, str] = {}
+    for pair in pairs:
+        old, _, new = (part.strip() for part in pair.partition("="))
+        if not old or not new:
+            raise click.BadParameter(f"{pair!r} is not OLD=NEW, as in goal=crown")
+        if bound.setdefault(old, new) != new:
+            raise click.BadParameter(f"{old!r} is bound twice")
+    return bound
+
+
+bind = click.option(
+    "--bind", metavar="OLD=NEW", multiple=True, callback=_bindings, help="Choose what a tree's sprite type becomes."
+)

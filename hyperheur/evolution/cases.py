@@ -81,10 +81,8 @@ class Judge:
             self._players.append(player)
         self._player: RolloutPlayer | SearchPlayer = player
         if case.manner.search_calls:
-            self._searcher = self._player = self._searcher or SearchPlayer(
-                player.model, self._evaluator, _SEARCH_MEMORY
-            )
-            self._searcher.model = player.model
+            self._searcher = self._searcher or SearchPlayer(player.model, self._evaluator, _SEARCH_MEMORY)
+            self._player, self._searcher.model = self._searcher, player.model
         self._evaluator.load(_disturbed(tree, case) if case.noise else tree)
         player.model.observe(observation, case.snapshot.memory)
         self._player.begin(case.seed, case.manner, len(tree))

@@ -29,7 +29,7 @@ class SearchCases:
     """
 
     def __init__(
-        self, settings: GPSettings, levels: Sequence[Demonstration], calls: int, judge: Judge, seed: int
+        self, settings: GPSettings, levels: Sequence[Demonstration], calls: int, seed: int, judge: Judge
     ) -> None:
         self._settings, self._levels, self._calls, self._judge = settings, levels, calls, judge
         self._generator = random.Random(seed)

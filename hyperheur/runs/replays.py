@@ -54,10 +54,22 @@ def episode_replay(run: Run, episode: int) -> Replay:
 
 
 def action_log(run: Run, episode: int) -> str:
-    """As GVGAI writes it: the header gives the number of the last tick, and a dead avatar is not asked to act."""
     result = run.episodes[episode]
-    header = f"{result.seed} {int(result.outcome == 'win')} {float(result.score)} {max(result.ticks - 1, 0)}"
-    moves = zip(run.states(episode), map(Action.from_letter, result.actions), strict=False)
+    return _log(result.seed, result.outcome == "win", result.score, run.states(episode), result.actions)
+
+
+def winning_log(game: Game, seed: int, actions: str) -> str:
+    states = [game.start(seed)]
+    for letter in actions:
+        states.append(states[-1].copy())
+        states[-1].advance(Action.from_letter(letter))
+    return _log(seed, True, states[-1].reported_score, states, actions)
+
+
+def _log(seed: int, has_won: bool, score: float, states: list[State], actions: str) -> str:
+    """As GVGAI writes it: the header gives the number of the last tick, and a dead avatar is not asked to act."""
+    header = f"{seed} {int(has_won)} {float(score)} {max(len(actions) - 1, 0)}"
+    moves = zip(states, map(Action.from_letter, actions), strict=False)
     return "\n".join([header, *(f"ACTION_{action.name}" for state, action in moves if state.avatar.alive), ""])
 
 

@@ -14,9 +14,10 @@ from hyperheur.runs.recorder import describe_population, describe_types
 from hyperheur.runs.records import FORMAT, PopulationRecord, Record
 from hyperheur.runs.run import POPULATION_FILE
 from hyperheur.runs.storage import reporting_faults, write_record, write_whole
-from hyperheur.studies.gp_run import CurvePoint, GPResult, Training, run_gp
+from hyperheur.studies.gp_run import CurvePoint, GPResult, run_gp
 from hyperheur.studies.plan_games import Stage
 from hyperheur.studies.records import Experiment, Limit
+from hyperheur.studies.teaching import Training
 from hyperheur.trees.text import format_tree
 from hyperheur.trees.tree import Tree
 

@@ -10,7 +10,8 @@ from hyperheur.agents.catalogue import resolve_agent
 from hyperheur.errors import HyperheurError
 from hyperheur.evolution import lasting
 from hyperheur.evolution.cases import Judge
-from hyperheur.studies.gp_run import Training, run_gp
+from hyperheur.studies.gp_run import run_gp
+from hyperheur.studies.teaching import Training
 from hyperheur.trees.text import format_tree
 
 ROOM = "wwwwwwwww\nwA..c..bw\nw.www...w\nw..c..t.w\nwc.w..wgw\nwwwwwwwww"
