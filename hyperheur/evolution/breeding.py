@@ -3,6 +3,7 @@
 import math
 import random
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from operator import attrgetter
 from typing import Any
 
@@ -15,11 +16,11 @@ from hyperheur.evolution.ranking import Ranking
 from hyperheur.evolution.selection import selection_named
 from hyperheur.evolution.settings import GPSettings
 from hyperheur.trees.branches import Branch, distinct_terms, summed
-from hyperheur.trees.gp_types import NUMBER, WEIGHT
+from hyperheur.trees.gp_types import MEASURE, NUMBER, WEIGHT
 from hyperheur.trees.primitive_set import PrimitiveSet, weight_node
 from hyperheur.trees.tree import Tree, is_constant, member_node
 
-_GROWN_HEIGHT = 4
+_GROWN_HEIGHT, _ARGUMENT_HEIGHT = 4, 2
 _GROWING_ATTEMPTS = 200
 _REDRAW_CHANCE = 0.3
 _CANDIDATE_TERMS = 12
@@ -131,6 +132,19 @@ class Breeder:
             terms += filter(self._may_matter, _terms(Tree(self._grow(NUMBER, random.randint(2, _GROWN_HEIGHT)))))
         return terms
 
+    @cached_property
+    def _screened_terms(self) -> list[Branch]:
+        """Of every template, whatever its odds: the one term that a puzzle needs may be too rare to be grown."""
+        primitives, terms = self._primitives, {}
+        for member in primitives.members if "weighted" in primitives.odds else ():
+            for _ in range((self._settings.screened or 0) if member.result is MEASURE else 0):
+                arguments = [node for kind in member.arguments for node in self._grow(kind, _ARGUMENT_HEIGHT)]
+                term = Tree(
+                    [member_node(primitives.catalogue["weighted"]), weight_node(1), member_node(member), *arguments]
+                )
+                terms[term.key] = term
+        return [term for term in map(Branch.of, terms.values()) if self._ranking and self._ranking.decides(term)]
+
     def _fit(self, tree: Individual) -> None:
         assert self._ranking
         _become_sum(tree, self._ranking.fitted(_terms(tree)))
@@ -154,7 +168,7 @@ class Breeder:
         if "add" in self._primitives.odds and self._ranking:
             terms, is_guided = _terms(tree), random.random() < self._settings.guided_terms
             candidates = self._useful_terms(_CANDIDATE_TERMS if is_guided else 1)
-            best = self._ranking.best_addition(terms, candidates) if is_guided else None
+            best = self._ranking.best_addition(terms, candidates + self._screened_terms) if is_guided else None
             _become_sum(tree, [*terms, best or candidates[0]])
         elif "add" in self._primitives.odds:
             term = self._grow(NUMBER, random.randint(2, _GROWN_HEIGHT))

@@ -101,7 +101,8 @@ class Judge:
             int(min(calls, UNLIMITED // 2)), int(max(min(self.limit - self.calls, UNLIMITED // 2), 0))
         )
         self.calls += player.model.calls - before
-        if not rollout and self.calls >= self.limit if player is self._searcher else player.model.is_exhausted:
+        # A search's model is also exhausted at the end of the case's own calls.
+        if (not rollout and self.limit - self.calls < 1) if player is self._searcher else player.model.is_exhausted:
             raise OutOfWork
         return rollout
 

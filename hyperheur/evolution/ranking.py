@@ -22,7 +22,7 @@ from hyperheur.trees.tree import member_node
 
 Array = np.ndarray[Any, Any]
 
-_NEWTON_STEPS = 6
+_NEWTON_STEPS, _SHORTLIST = 6, 24
 _RIDGE, _LEAST_WEIGHT = 1.0, 1e-3
 _MOST_CACHED_VALUES = 30_000_000
 _LARGEST_DIFFERENCE = 1000.0
@@ -69,7 +69,7 @@ class Ranking:
         return [new.get(place, term) for place, term in enumerate(terms)]
 
     def best_addition(self, terms: Sequence[Branch], candidates: Sequence[Branch]) -> Branch | None:
-        """One of the candidates, drawn by how much it would improve the sum's ranking, and weighted to suit."""
+        """One of the best candidates, drawn by how much it would improve the sum's ranking, and weighted to suit."""
         useful = [term.children[1] for term in candidates if term.name == "weighted" and self.decides(term)]
         if not useful:
             return None
@@ -83,7 +83,9 @@ class Ranking:
         means = np.add.reduceat(columns * shares, self._starts, axis=1)
         slopes = -means.sum(axis=1)
         curvatures = np.maximum((columns * columns) @ shares - (means * means).sum(axis=1), 0) + _RIDGE
-        (place,) = random.choices(range(len(useful)), (slopes**2 / curvatures + 1e-9).tolist())
+        gains = slopes**2 / curvatures + 1e-9
+        best = np.sort(np.argsort(-gains)[:_SHORTLIST])
+        (place,) = random.choices(best.tolist(), gains[best].tolist())
         return self._term(slopes[place] / curvatures[place] / (scale if scale > 1e-3 else 1.0), useful[place])
 
     def _values(self, level: LevelExamples) -> Array:

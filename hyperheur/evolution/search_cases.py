@@ -17,7 +17,7 @@ from hyperheur.trees.tree import Tree
 _ROUNDS_OF_A_HEAT = 4  # One search says little, so a race thins out, and doubles its calls, only this often.
 _MOST_DOUBLINGS, _FINAL_DOUBLINGS = 5, 4
 _MOST_CALLS = 1_000_000  # of one search, which must fit the judge's memory
-_PROBES = 3
+_PROBES, _SCREENED = 3, 150
 _LATER_STATES = 0.5
 _ENOUGH_LEVELS = 30  # With fewer, weights are disturbed so that no tree can learn the levels by heart.
 
@@ -35,7 +35,8 @@ class SearchCases:
         self._generator = random.Random(seed)
         self._order = self._level_order()
         rounds, survivors = 2 * _ROUNDS_OF_A_HEAT * settings.states, settings.survivors ** (1 / _ROUNDS_OF_A_HEAT)
-        self.racing = settings.model_copy(update={"states": rounds, "survivors": survivors})
+        screened = _SCREENED if settings.screened is None else settings.screened
+        self.racing = settings.model_copy(update={"states": rounds, "survivors": survivors, "screened": screened})
 
     def fixed(self) -> Iterator[Case]:
         """The levels' starts in turn, so that every tree can be measured alike."""

@@ -47,6 +47,9 @@ class GPSettings(Settings):
     examples: int = Field(240, ge=0, le=10_000, description="Decisions of demonstrations that terms are ranked on.")
     fit_mutation: Rate = Field(0.1, description="Chance that a tree has its weights fitted to the examples.")
     guided_terms: Rate = Field(0.5, description="Chance that a new term is chosen, among several, by the examples.")
+    screened: int | None = Field(
+        None, ge=0, le=10_000, description="Terms of each template among those. By default 150 for a search, else 0."
+    )
     states: int = Field(3, ge=1, le=1000, description="Rounds in a generation; each starts from one state and seed.")
     survivors: Rate = Field(0.4, description="Share of the trees that go on from one round to the next.")
     endgame: int = Field(10, ge=0, le=2001, description="Skip states that the champion wins in this many steps.")
