@@ -14,11 +14,13 @@ if TYPE_CHECKING:
     from hyperheur.model.clock import Clock
     from hyperheur.model.observation import Observation
     from hyperheur.runs.heuristic import Heuristic
+    from hyperheur.runs.level_solver import Solution
     from hyperheur.runs.play import play
     from hyperheur.runs.reuse import load_heuristic
     from hyperheur.runs.run import Run, load_run
     from hyperheur.studies.results import Results, load_results
     from hyperheur.studies.runner import run_experiment
+    from hyperheur.studies.solving import solve
     from hyperheur.vgdl.actions import Action
     from hyperheur.views.pictures.comparison_figure import save_figure
 
@@ -36,6 +38,7 @@ __all__ = [
     "Report",
     "Results",
     "Run",
+    "Solution",
     "State",
     "evolve",
     "load_game",
@@ -46,6 +49,7 @@ __all__ = [
     "report",
     "run_experiment",
     "save_figure",
+    "solve",
 ]
 
 # Names load on first use, because importing Numba alone takes longer than `--help` may.
@@ -62,6 +66,7 @@ _HOMES = {
     "Report": "analysis.standings.tables",
     "Results": "studies.results",
     "Run": "runs.run",
+    "Solution": "runs.level_solver",
     "State": "engine.game",
     "evolve": "analysis.evolve",
     "load_game": "engine.game",
@@ -72,6 +77,7 @@ _HOMES = {
     "report": "analysis.standings.tables",
     "run_experiment": "studies.runner",
     "save_figure": "views.pictures.comparison_figure",
+    "solve": "studies.solving",
 }
 
 

@@ -70,6 +70,25 @@ BasicGame square_size=10
         SpriteCounter stype=goal win=True
         Timeout limit=150 win=False
 """
+PUSHING = """
+BasicGame square_size=10
+    SpriteSet
+        pit > Immovable
+        crate > Passive
+        avatar > MovingAvatar
+    LevelMapping
+        . >
+        p > pit
+        o > crate
+    InteractionSet
+        avatar wall > stepBack
+        crate avatar > bounceForward
+        crate wall crate > undoAll
+        crate pit > killBoth scoreChange=1
+    TerminationSet
+        SpriteCounter stype=crate win=True
+"""
+STOREROOM = "wwwwwwwww\nwp..w...w\nw.o.w.o.w\nw..A....w\nw.o.w..pw\nwp..w...w\nwwwwwwwww"
 
 
 def make_game(level, rules=MAZE):

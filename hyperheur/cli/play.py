@@ -10,17 +10,6 @@ from hyperheur.cli import options, viewing_options
 from hyperheur.errors import HyperheurError
 
 
-def _bindings(context: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
-    bound: dict[str, str] = {}
-    for pair in pairs:
-        old, _, new = (part.strip() for part in pair.partition("="))
-        if not old or not new:
-            raise click.BadParameter(f"{pair!r} is not OLD=NEW, as in goal=crown")
-        if bound.setdefault(old, new) != new:
-            raise click.BadParameter(f"{old!r} is bound twice")
-    return bound
-
-
 @click.command("play")
 @click.argument("game", default="vault")
 @click.option(
@@ -42,9 +31,7 @@ def _bindings(context: click.Context, parameter: click.Parameter, pairs: tuple[s
 @click.option("--heuristic", metavar="FORMULA|FILE|RUN", help="Play by this tree, frozen.")
 @click.option("--learn", is_flag=True, help="Go on learning from --heuristic.")
 @click.option("--population", metavar="FILE|RUN", help="Start from this population, of this or another game.")
-@click.option(
-    "--bind", metavar="OLD=NEW", multiple=True, callback=_bindings, help="Choose what a tree's sprite type becomes."
-)
+@options.bind
 @options.settings
 @options.games
 @click.option("--out", metavar="DIR", default="runs", show_default=True, help="Each run gets a new folder in here.")

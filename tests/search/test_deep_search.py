@@ -8,7 +8,7 @@ import weakref
 from contextlib import closing
 
 import pytest
-from support import MAZE, Bench, make_game, observe
+from support import MAZE, PUSHING, STOREROOM, Bench, make_game, observe
 
 from hyperheur import Action
 from hyperheur.agents.budget import Budget
@@ -26,25 +26,6 @@ from hyperheur.search.plan_replay import PlanReplay
 from hyperheur.search.ranking import PLACE, RANKING, Ranking, pop, push
 from hyperheur.trees.text import parse_tree
 
-PUSHING = """
-BasicGame square_size=10
-    SpriteSet
-        pit > Immovable
-        crate > Passive
-        avatar > MovingAvatar
-    LevelMapping
-        . >
-        p > pit
-        o > crate
-    InteractionSet
-        avatar wall > stepBack
-        crate avatar > bounceForward
-        crate wall crate > undoAll
-        crate pit > killBoth scoreChange=1
-    TerminationSet
-        SpriteCounter stype=crate win=True
-"""
-STOREROOM = "wwwwwwwww\nwp..w...w\nw.o.w.o.w\nw..A....w\nw.o.w..pw\nwp..w...w\nwwwwwwwww"
 SPAWNING = (
     MAZE.replace("trap > Immovable", "trap > SpawnPoint stype=statue prob=0.01")
     .replace("avatar trap bat", "avatar statue bat")
@@ -176,7 +157,7 @@ def test_best_first_search_in_slices_finds_a_plan_that_wins():
 def test_best_first_search_visits_each_state_once():
     status, _, calls = searched("wwwwww\nwo...w\nw.A..w\nw...pw\nwwwwww", 10**7)
     assert status == best_first.FAILED
-    assert 11 * 5 <= calls <= 11 * (5 + 3)  # Eleven cells, five actions, and a few steps played again.
+    assert calls == 11 * 5  # cells, and actions
 
 
 def test_best_first_search_stops_at_its_memory_limit():

@@ -62,8 +62,22 @@ def test_value_in_the_yard(formula, expected):
 
 @pytest.mark.parametrize(
     ("level", "expected"),
-    [("A..\n...\n..o", 1), ("A..\n...\n..P", 0), ("A...\n....\n.oo.", 2), ("A...\n.oo.\n....", 0)],
-    ids=["in a corner", "on a target", "a pair at the edge", "a pair in the open"],
+    [
+        ("A..\n...\n..o", 1),
+        ("A..\n...\n..P", 0),
+        ("A...\n....\n.oo.", 2),
+        ("A...\n.oo.\n....", 0),
+        ("A...\n.oo.\n.oo.\n....", 4),
+        ("A....\n..o..\n.oo..\n.....", 0),
+    ],
+    ids=[
+        "in a corner",
+        "on a target",
+        "a pair at the edge",
+        "a pair in the open",
+        "a square",
+        "a bend that can be undone",
+    ],
 )
 def test_what_is_stuck(level, expected):
     assert value_of("stuck(crate, pad)", start(level)) == expected
