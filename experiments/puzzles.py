@@ -10,8 +10,11 @@ from benchmarking import benchmark_options, game_paths, write_table
 
 import hyperheur
 
-# The core and practice games without chance in which nothing moves by itself, and whose levels need over 1,000 calls.
-PUZZLES = ["bait", "chipschallenge", "clusters", "cookmepasta", "doorkoban", "escape", "modality", "sokoban", "thecitadel", "watergame"]
+# Core and practice games that turn on pushing, keys or tiles, and in which a blind search can take over 1,000 calls.
+PUZZLES = [
+    *("bait", "chipschallenge", "clusters", "cookmepasta", "doorkoban"),
+    *("escape", "modality", "sokoban", "thecitadel", "watergame"),
+]
 CALLS, MOST_CALLS, SEED = 20_000_000, 5_000_000, 1502
 
 

@@ -23,6 +23,7 @@ READINGS = [  # A page comes after those whose files it uses.
     ("inspecting",),
     ("own-agents",),
     ("python",),
+    ("solving",),
 ]
 
 

@@ -12,7 +12,6 @@ from hyperheur.model.observe import (
     level_size,
     movable_in_cell,
     next_of,
-    type_of,
 )
 from hyperheur.model.records import IMPASSABLE, MAX_MATCHED, Model, View, model_of
 
@@ -120,7 +119,7 @@ def cheapest_matching(view: View, sprite_type: TypeNumber, target_type: TypeNumb
         work.cells[one], sprite = cell_number(view, sprite), next_of(view, sprite)
     for _ in range(targets if sprites else 0):
         column, row = cell_of(view, target)
-        holder = type_of(view, movable_in_cell(view, column, row))
+        holder = movable_in_cell(view, column, row)
         if sprites < targets and holder != NOBODY and holder != sprite_type and holder != target_type:
             work.cells[sprites], sprites = cell_number(view, target), sprites + 1
         target = next_of(view, target)

@@ -239,16 +239,10 @@ def is_in_cell(view: View, sprite_type: TypeNumber, column: int, row: int) -> bo
 
 @kernel
 def movable_in_cell(view: View, column: int, row: int) -> int:
-    """A sprite of the category MOVABLES that has this as its nearest cell, or NOBODY."""
-    model, world = model_of(view), world_of(view)
-    for index in range(model.visible_count):
-        sprite_type = model.visible_types[index]
-        sprite = world.groups[sprite_type].head if rules_of(view).kinds[sprite_type].category == MOVABLE else NOBODY
-        while sprite != NOBODY:
-            if cell_of(view, sprite) == (column, row) and not world.sprites[sprite].from_avatar:
-                return int(sprite)
-            model.effort += 1
-            sprite = world.sprites[sprite].next
+    """The first type of movable or shot that has a sprite with this as its nearest cell, or NOBODY."""
+    for sprite_type in range(rules_of(view).type_count):
+        if rules_of(view).kinds[sprite_type].category == MOVABLE and is_in_cell(view, sprite_type, column, row):
+            return sprite_type
     return NOBODY
 
 

@@ -102,7 +102,7 @@ READINGS = {
         f"manhattan(view, {ME}, {DOOR})",
         lambda seen: (abs(seen.avatar.x - 70) + abs(seen.avatar.y - 30)) / seen.block_size,
     ),
-    "movable_in_cell": ("type_of(view, movable_in_cell(view, 3, 3))", lambda seen: of_type(seen, "crate")[0].type),
+    "movable_in_cell": ("movable_in_cell(view, 3, 3)", lambda seen: of_type(seen, "crate")[0].type),
     "moves_by_itself": ("moves_by_itself(view, 6, 0, 1)", lambda seen: seen.contact_statistics()[6].directions & 4 > 0),
     "moves_to_nearest": ("moves_to_nearest(view, 5, 6, 3, 2)", lambda seen: moves(seen, "crate", (6, 3), (7, 3))),
     "next_in": ("next_in(view, first_in(view, NPCS)) != NOBODY", lambda seen: len(npcs(seen)) > 1),

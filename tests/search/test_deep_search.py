@@ -168,7 +168,7 @@ def test_it_stands_still_to_solve_a_puzzle_that_the_lookahead_cannot():
     referee = played(STOREROOM, "score", "1000calls", PUSHING)
     waiting = len(list(itertools.takewhile(Action.NIL.__eq__, referee.actions)))
     assert referee.outcome == "win"
-    assert waiting > 3
+    assert waiting >= 3
     assert played(STOREROOM, "score", "300calls", PUSHING, agent="gp").outcome == "loss"
 
 

@@ -56,11 +56,10 @@ def with_rule(line, sprite=""):
     "rules",
     [
         with_rule("crate TIME > killSprite timer=60"),
-        with_rule("avatar pit > addTimer timer=60 ftype=killAll stype=crate"),
         PUSHING.replace("crate > Passive", "crate > Flicker limit=60"),
         PUSHING + "        Timeout limit=60 win=True\n",
     ],
-    ids=["a timed line", "a timer", "a flicker", "a timeout"],
+    ids=["a timed line", "a flicker", "a timeout"],
 )
 def test_it_finds_a_win_that_takes_unseen_time(tmp_path, rules):
     assert solved(tmp_path, CORNERED, rules).solved
@@ -71,6 +70,7 @@ def test_it_finds_a_win_that_takes_unseen_time(tmp_path, rules):
     [
         (with_rule("avatar pit > spawn stype=mark prob=0.5", "mark > Immovable singleton=True"), "spawn"),
         (with_rule("avatar pit > spawn stype=mark", "mark > Immovable singleton=True hidden=True"), "hidden"),
+        (with_rule("avatar pit > addTimer timer=3000 ftype=killAll stype=crate"), "addTimer"),
         (PUSHING.replace("MovingAvatar", "MovingAvatar cooldown=2"), "counts time"),
         (PUSHING + "        Timeout limit=2 win=False\n", "depends on time"),
     ],

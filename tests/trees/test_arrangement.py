@@ -88,6 +88,12 @@ def test_a_matching_gives_each_target_one_sprite():
     assert (value_of("moves_to_bring(crate, pad)", state), value_of("moves_to_match(crate, pad)", state)) == (3, 6)
 
 
+def test_a_movable_of_another_type_keeps_its_target_in_a_matching():
+    rules = RULES.replace("p > pad\n", "p > pad\n        Q > pad placed\n")
+    rules = rules.replace("  pad > ", "  placed > Passive\n        pad > ")
+    assert value_of("moves_to_match(crate, pad)", start("A.......\n.o.Q..p.\n........", rules)) == 5
+
+
 def test_matchings_equal_scipys():
     """Away from the edges of an empty room, the pushes between two cells are their Manhattan distance."""
     generator, inside = random.Random(1), [(x, y) for y in range(1, 8) for x in range(1, 8)]
