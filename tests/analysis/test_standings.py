@@ -152,11 +152,18 @@ def test_one_agent_and_a_choice_of_agents():
         report(results, agents=["A"])
 
 
-@pytest.mark.parametrize("own_core", [True, False])
-def test_it_says_what_a_learner_was_given(own_core):
-    agents = {"gp": {"learns": True, "carry": "levels"}}
-    found = report(stored(played("gp", "g", "W"), played("b", "g", "W"), agents=agents, learner_has_own_core=own_core))
-    assert (says(found, "core of its own", ": gp."), says(found, "on top of the budget")) == (own_core, not own_core)
+@pytest.mark.parametrize(
+    ("budget", "learner", "words"),
+    [
+        ("40ms", "process", "core of its own"),
+        ("40ms", "inline", "on one core"),
+        ("9calls", None, "on top of the budget"),
+    ],
+)
+def test_it_says_what_a_learner_was_given(budget, learner, words):
+    agents = {"gp": {"learns": True, "carry": "levels", "settings": {"learner": learner}}}
+    found = report(stored(played("gp", "g", "W"), played("b", "g", "W"), agents=agents, budget=budget))
+    assert says(found, words, ": gp.")
     assert says(found, "gp (across levels)")
 
 

@@ -11,6 +11,12 @@ from hyperheur.studies.results import Results
 
 _MOST_NAMES, _LONGEST_ERROR = 12, 200
 
+_PLACEMENTS = {
+    "process": "had a core of its own, which GVGAI's competition does not allow",
+    "inline": "worked within the controller's time, on one core, as GVGAI's competition asks",
+    None: "worked on top of the budget, which counts only the controller",
+}
+
 
 def listed(names: Iterable[str]) -> str:
     every = list(names)
@@ -66,13 +72,10 @@ def fairness_notes(experiment: Experiment, agents: Sequence[str]) -> Iterator[st
         yield f"These have a budget of their own: {budgets}."
     if experiment.scope:
         yield "One GP run is one sample, however many games its champion played, so Wilcoxon stands in for McNemar."
-    if learners := listed(agent_words(agent.label) for agent in entries if agent.learns):
-        extra = (
-            "had a core of its own, which GVGAI's competition does not allow"
-            if experiment.learner_has_own_core
-            else "worked on top of the budget, which counts only the controller"
-        )
-        yield f"The learner {extra}: {learners}."
+    for placement, words in _PLACEMENTS.items():
+        placed = (agent for agent in entries if agent.learns and experiment.placement_of(agent) == placement)
+        if learners := listed(agent_words(agent.label) for agent in placed):
+            yield f"The learner {words}: {learners}."
     carrying = (agent for agent in entries if agent.carry != "none")
     if carriers := listed(f"{agent_words(agent.label)} (across {agent.carry})" for agent in carrying):
         yield (
