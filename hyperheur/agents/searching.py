@@ -106,7 +106,8 @@ class GPAgent(SearchingAgent):
         return TreeEvaluator(self._primitives.catalogue)
 
     def _learn(self, observation: Observation, clock: Clock) -> None:
-        news = self._learner.exchange(Snapshot(observation, self._model.memory)) if self._learner else []
+        is_solving = self._policy.keeps_tree
+        news = self._learner.exchange(Snapshot(observation, self._model.memory, is_solving)) if self._learner else []
         if isinstance(self._learner, TimedLearner):
             self._pace.set_deadline(clock)  # Otherwise the model would take the learner's turn for one slow step.
         self._latest = next((item for item in reversed(news) if isinstance(item, Champion)), self._latest)

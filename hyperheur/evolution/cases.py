@@ -102,7 +102,7 @@ class Judge:
         )
         self.calls += player.model.calls - before
         # A search's model is also exhausted at the end of the case's own calls.
-        if (not rollout and self.limit - self.calls < 1) if player is self._searcher else player.model.is_exhausted:
+        if player.model.is_exhausted and not (rollout and rollout.searched):
             raise OutOfWork
         return rollout
 

@@ -23,7 +23,7 @@ from hyperheur.evolution.settings import GPSettings
 from hyperheur.evolution.snapshots import Snapshot
 from hyperheur.model.records import ACTION_COUNT
 from hyperheur.processes import KILLED_FROM_OUTSIDE, become_child
-from hyperheur.search.rollout import Manner, RolloutPlayer
+from hyperheur.search.rollout import QUICK, Manner, RolloutPlayer
 from hyperheur.search.rollout_result import Rollout
 from hyperheur.trees.primitive_set import PrimitiveSet
 from hyperheur.trees.set_files import load_primitive_set
@@ -31,6 +31,7 @@ from hyperheur.trees.tree import Tree
 
 LEARNER_KILLED = "the learner's process died"
 _QUEUE_LENGTH = 4
+_SEARCH_CALLS_FOR_A_STEP = 40  # so that a search costs about what a rollout does
 _SLICE_CALLS = 2000
 _SLICE_SECONDS = 0.0004  # short, since the next tree may be many times slower
 _SLICE_LIMIT = 0.25  # of a move's time; a slice that lasts longer is cut off
@@ -48,8 +49,14 @@ def _following(
     seeds: Sequence[Tree],
 ) -> Learner:
     """A learner whose cases start from the game's newest state. `latest` is told the round of the race."""
-    manner = Manner(settings.horizon, settings.coast, stride=settings.stride)
-    return Learner(settings, primitives, seed, lambda number: Case(latest(number), 0, manner), judge, seeds)
+    rollout = Manner(settings.horizon, settings.coast, stride=settings.stride)
+    search = replace(QUICK, search_calls=settings.horizon * _SEARCH_CALLS_FOR_A_STEP)
+
+    def next_case(round_number: int) -> Case:
+        snapshot = latest(round_number)
+        return Case(snapshot, 0, search if snapshot.is_solving else rollout)
+
+    return Learner(settings, primitives, seed, next_case, judge, seeds)
 
 
 class InlineLearner(ABC):

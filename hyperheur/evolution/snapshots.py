@@ -12,3 +12,4 @@ class Snapshot:
 
     observation: Observation
     memory: Memory
+    is_solving: bool = False  # The agent stands still here, and searches for a win.

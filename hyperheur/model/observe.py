@@ -239,9 +239,11 @@ def is_in_cell(view: View, sprite_type: TypeNumber, column: int, row: int) -> bo
 
 @kernel
 def movable_in_cell(view: View, column: int, row: int) -> int:
-    """The first type of movable or shot that has a sprite with this as its nearest cell, or NOBODY."""
+    """The first type of the category MOVABLES that has a sprite with this as its nearest cell, or NOBODY."""
     for sprite_type in range(rules_of(view).type_count):
-        if rules_of(view).kinds[sprite_type].category == MOVABLE and is_in_cell(view, sprite_type, column, row):
+        sprite = first_of(view, sprite_type) if rules_of(view).kinds[sprite_type].category == MOVABLE else NOBODY
+        is_movable = sprite != NOBODY and _category(view, _sprite(view, sprite)) == MOVABLE
+        if is_movable and is_in_cell(view, sprite_type, column, row):
             return sprite_type
     return NOBODY
 

@@ -35,8 +35,10 @@ class LevelSearch:
                 return SEARCHING
             self.counts_time, self._probe = self.counts_time or self._probe.has_changed, None
             self.best_first.begin(self._root.state, None, self._expected_calls, self.counts_time)
-        while status == SEARCHING and model.calls < pause_at:
+        while status == SEARCHING:
             status = self.best_first.search(stop_at - model.calls)
+            if model.calls >= pause_at or model.is_exhausted:
+                break
         return status
 
     @property
@@ -63,7 +65,7 @@ class SearchPlayer:
         search = self._search.best_first
         reach, has_won = search.reach, status == SOLVED
         unused: dict[str, Any] = {field.name: 0 for field in fields(Rollout)} | {"later_outcome": None}
-        found = {
+        found: dict[str, Any] = {
             "outcome": "win" if has_won else None,
             "steps": len(search.plan) if has_won else reach.latest_tick,
             "horizon": self._manner.horizon,
