@@ -23,7 +23,7 @@ def generations_needed(seed: int) -> int | None:
             if hidden in population:
                 return generation
             for plan in population:
-                plan.fitness.values = (sum(map(int.__eq__, plan, hidden)),)
+                plan.fitness.values = (sum(map(int.__eq__, plan, hidden, strict=True)),)
             population = breeder.breed(population)
     return None
 

@@ -45,7 +45,7 @@ class Settings(pydantic.BaseModel):
         return flat
 
     @classmethod
-    def _inner(cls, key: str) -> "type[Settings] | None":
+    def _inner(cls, key: str) -> type[Settings] | None:
         outer, dot, _ = key.partition(".")
         kind = cls.model_fields[outer].annotation if dot and outer in cls.model_fields else None
         return kind if isinstance(kind, type) and issubclass(kind, Settings) else None

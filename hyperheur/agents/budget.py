@@ -19,7 +19,7 @@ class Budget:
     unit: Unit
 
     @classmethod
-    def parse(cls, text: str) -> "Budget":
+    def parse(cls, text: str) -> Budget:
         written = re.fullmatch(r"\s*([0-9]{1,12})\s*(ms|calls?)\s*", str(text).lower())
         if not written:
             raise HyperheurError(f"a budget is a whole number and a unit, such as 40ms or 900calls, not {text!r}")

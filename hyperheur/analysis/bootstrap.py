@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy import special
+lazy from scipy import stats
 
 from hyperheur.analysis.statistics import SIGNIFICANCE, Array, Estimate
 
@@ -34,7 +35,6 @@ def bootstrap_means(samples: Sequence[tuple[Array, Array]]) -> list[Estimate]:
 
 def _intervals(values: Array, weights: Array) -> tuple[Array, Array]:
     """For each row. Columns are resampled by number, so that one matrix product serves every row."""
-    from scipy import stats  # It takes a third of a second to import.
 
     size, totals = values.shape[1], values * weights
 

@@ -76,7 +76,7 @@ class Comparison:
     runs: dict[str, list[EvolvedRun]]  # by variant; then by game, if each has its own champions, and by number
 
     @classmethod
-    def of(cls, results: Results, variants: Sequence[str] = ()) -> "Comparison":
+    def of(cls, results: Results, variants: Sequence[str] = ()) -> Comparison:
         """Of the variants, by default all, that have finished a run."""
         trials: dict[tuple[str, str, int], list[Result]] = {}
         is_general = results.experiment.scope == "general"

@@ -60,7 +60,7 @@ class Choice:
     vetoed: list[Action]
 
     @classmethod
-    def of(cls, move: MoveRecord) -> "Choice":
+    def of(cls, move: MoveRecord) -> Choice:
         values, risks = (
             {Action.from_letter(letter): number for letter, number in numbers.items()}
             for numbers in (move.values, move.risks)

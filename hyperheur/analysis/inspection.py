@@ -193,7 +193,7 @@ def _words(formula: str) -> list[str]:
     try:
         with warnings.catch_warnings(action="ignore"):
             nodes = list(ast.walk(ast.parse(f"({formula}\n)", mode="eval")))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except SyntaxError, ValueError, RecursionError, MemoryError:
         return []
     words = (node.id if isinstance(node, ast.Name) else getattr(node, "value", None) for node in nodes)
     return list(dict.fromkeys(word for word in words if isinstance(word, str)))

@@ -7,6 +7,9 @@ from pathlib import Path
 import click
 
 from hyperheur.cli import options
+lazy from hyperheur.engine.benchmark import measure_speed
+lazy from hyperheur.engine.game import load_game
+lazy from hyperheur.vgdl.library import BUILT_IN, games_under, level_label
 
 
 @click.group("bench")
@@ -35,9 +38,6 @@ def engine(names: tuple[str, ...], level: str, seed: int, games: str | None, as_
     Example:
       hyperheur bench engine zelda pacman --games GVGAI/examples --level 3
     """
-    from hyperheur.engine.benchmark import measure_speed
-    from hyperheur.engine.game import load_game
-    from hyperheur.vgdl.library import BUILT_IN, games_under, level_label
 
     names = names or tuple(str(paths[0]) for paths in games_under(BUILT_IN).values())
     for number, name in enumerate(names):

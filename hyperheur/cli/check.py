@@ -4,6 +4,15 @@ import click
 
 from hyperheur.cli import options, viewing_options
 from hyperheur.errors import HyperheurError
+lazy from hyperheur.engine.game import Game
+lazy from hyperheur.vgdl.game import parse_game
+lazy from hyperheur.vgdl.level import parse_level
+lazy from hyperheur.vgdl.library import find_game, find_level, level_numbers, read_source
+lazy from hyperheur.views.exports.inspections import FIGURE_SUFFIXES
+lazy from hyperheur.views.exports.outputs import output_path, write_outputs
+lazy from hyperheur.views.pictures.level_figure import level_figure
+lazy from hyperheur.views.pictures.rendering import rendered
+lazy from hyperheur.views.terminal.checking import show_check
 
 
 @click.command("check")
@@ -22,9 +31,6 @@ def command(game: str, levels: tuple[str, ...], games: str | None, export: str |
       hyperheur check mygame.txt --level mygame_lvl0.txt
       hyperheur check vault --level 0 --export vault.png
     """
-    from hyperheur.vgdl.game import parse_game
-    from hyperheur.vgdl.level import parse_level
-    from hyperheur.vgdl.library import find_game, find_level, level_numbers, read_source
 
     path = find_game(game, games)
     source = read_source(path)
@@ -33,17 +39,10 @@ def command(game: str, levels: tuple[str, ...], games: str | None, export: str |
     warnings = [text for each in level_sources for text in parse_level(each, description).warnings]
 
     # The engine loads only now, so that a mistake is reported at once.
-    from hyperheur.engine.game import Game
-    from hyperheur.views.terminal.checking import show_check
 
     if export is None:
         show_check(source, description, level_sources, description.warnings + warnings)
         return
-
-    from hyperheur.views.exports.inspections import FIGURE_SUFFIXES
-    from hyperheur.views.exports.outputs import output_path, write_outputs
-    from hyperheur.views.pictures.level_figure import level_figure
-    from hyperheur.views.pictures.rendering import rendered
 
     picture = output_path(export, FIGURE_SUFFIXES, force)
     if not level_sources:

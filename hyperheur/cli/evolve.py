@@ -7,6 +7,10 @@ from typing import Any
 import click
 
 from hyperheur.cli import options
+lazy from hyperheur.analysis.evolve import evolve
+lazy from hyperheur.views.pictures.comparison_figure import save_figure
+lazy from hyperheur.views.terminal.comparison import GenerationLines, json_lines, show_comparison
+lazy from hyperheur.views.terminal.console import table_console
 
 
 def _pair(text: str) -> tuple[str, str]:
@@ -92,14 +96,10 @@ def command(as_json: bool, **choices: Any) -> None:
       hyperheur evolve vault picnic --vary tournament=2,7 --control newcomers=1 --calls 5000000
       hyperheur evolve cig2014-training --test-game cig2014-test --games GVGAI/examples
     """
-    from hyperheur.analysis.evolve import evolve
-    from hyperheur.views.terminal.comparison import GenerationLines, json_lines, show_comparison
-    from hyperheur.views.terminal.console import table_console
 
     comparison = evolve(watcher=GenerationLines(sys.stderr if as_json else sys.stdout), **choices)
 
     # Matplotlib loads only now, so that bad input is refused at once and the workers do not carry it.
-    from hyperheur.views.pictures.comparison_figure import save_figure
 
     save_figure(comparison)
     show_comparison(comparison, table_console(stderr=as_json))

@@ -7,6 +7,9 @@ from typing import Any
 import click
 
 from hyperheur.cli import options
+lazy from hyperheur.studies.plan import load_plan
+lazy from hyperheur.studies.runner import fill_folder
+lazy from hyperheur.views.terminal.experiment_progress import ExperimentProgress
 
 
 @click.command("experiment")
@@ -33,9 +36,6 @@ def command(plan: str, games: str | None, runs: int | None, as_json: bool, **cho
       hyperheur experiment experiments/demo.toml --out results/demo
       hyperheur experiment experiments/dissertation.toml --games GVGAI/examples --runs 10 --out results/rhea
     """
-    from hyperheur.studies.plan import load_plan
-    from hyperheur.studies.runner import fill_folder
-    from hyperheur.views.terminal.experiment_progress import ExperimentProgress
 
     with redirect_stdout(sys.stderr):  # A user's file may print as it loads.
         checked = load_plan(plan, games, runs)

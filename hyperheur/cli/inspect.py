@@ -7,6 +7,15 @@ from typing import Any
 import click
 
 from hyperheur.cli import options, viewing_options
+lazy from hyperheur.analysis.decisions import EpisodeReview
+lazy from hyperheur.analysis.inspection import inspect
+lazy from hyperheur.engine.game import load_game
+lazy from hyperheur.trees.simplify import simplify
+lazy from hyperheur.views.exports import inspections as exports
+lazy from hyperheur.views.exports.outputs import output_path, write_outputs
+lazy from hyperheur.views.pages.run_page import page
+lazy from hyperheur.views.terminal.console import plain
+lazy from hyperheur.views.terminal.inspection_report import overall_report, tick_report
 
 _PAGE_FILE = "inspect.html"
 
@@ -72,15 +81,6 @@ def command(
     if champion is not None and rank is not None:
         raise click.UsageError("give --champion or --rank, not both")
 
-    from hyperheur.analysis.decisions import EpisodeReview
-    from hyperheur.analysis.inspection import inspect
-    from hyperheur.engine.game import load_game
-    from hyperheur.trees.simplify import simplify
-    from hyperheur.views.exports import inspections as exports
-    from hyperheur.views.exports.outputs import output_path, write_outputs
-    from hyperheur.views.terminal.console import plain
-    from hyperheur.views.terminal.inspection_report import overall_report, tick_report
-
     path = viewing_options.run_or_file(source)
     if result := viewing_options.picked_result(path, game, level, games, picks):
         inspection = inspect(result, primitives)
@@ -115,8 +115,6 @@ def command(
     if heat_path:
         files[heat_path] = exports.export_heat_map(review(), inspected, tick, heat_path.suffix)
     if page_path:
-        from hyperheur.views.pages.run_page import page
-
         files[page_path] = page(inspection, picked, episode, tick, simplified=simplified, every_node=every_node)
 
     if as_json or not files:

@@ -1,8 +1,15 @@
 """hyperheur list"""
 
+lazy import inspect
+
 import click
 
 from hyperheur.cli import options
+lazy from hyperheur.agents.catalogue import AGENTS
+lazy from hyperheur.agents.human import HUMAN, HUMAN_KIND
+lazy from hyperheur.files import read_text
+lazy from hyperheur.trees.set_files import load_primitive_set, shipped_sets
+lazy from hyperheur.vgdl.library import BUILT_IN, games_folder, games_under, level_numbers
 
 _KEYS = {"crossover": "crossover_operator", "mutation": "mutation_operator"}
 _primitives = click.option("--primitives", metavar="NAME|FILE", help="Show this set's members only, your own included.")
@@ -34,8 +41,6 @@ def games(games: str | None) -> None:
     Example:
       hyperheur list games --games GVGAI/examples
     """
-    from hyperheur.files import read_text
-    from hyperheur.vgdl.library import BUILT_IN, games_folder, games_under, level_numbers
 
     folder = games_folder(games)
     if folder and (found := games_under(folder)):
@@ -61,8 +66,6 @@ def agents() -> None:
     Example:
       hyperheur list agents
     """
-    from hyperheur.agents.catalogue import AGENTS
-    from hyperheur.agents.human import HUMAN, HUMAN_KIND
 
     kinds = AGENTS | {HUMAN: HUMAN_KIND}
     _show("Agents", [(name, kind.summary) for name, kind in kinds.items()])
@@ -98,9 +101,6 @@ def primitives(primitives: str | None) -> None:
     Example:
       hyperheur list primitives --primitives conditional
     """
-    import inspect
-
-    from hyperheur.trees.set_files import load_primitive_set, shipped_sets
 
     sets = [load_primitive_set(name) for name in ([primitives] if primitives else shipped_sets())]
     _show("Primitive sets", [(each.name, f"{each.summary} ({len(each.members)} members)") for each in sets])
@@ -113,7 +113,6 @@ def primitives(primitives: str | None) -> None:
 
 
 def _show_members(title: str, role: str, set_name: str | None) -> None:
-    from hyperheur.trees.set_files import load_primitive_set
 
     primitive_set = load_primitive_set(set_name or "default")
     members = primitive_set.members if set_name else primitive_set.catalogue.values()

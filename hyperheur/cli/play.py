@@ -5,9 +5,17 @@ from contextlib import closing, suppress
 from typing import Any
 
 import click
+lazy from rich.console import Console
 
 from hyperheur.cli import options, viewing_options
 from hyperheur.errors import HyperheurError
+lazy from hyperheur.agents.human import BUDGET, HUMAN, HumanAgent, HumanSettings
+lazy from hyperheur.runs.play import play
+lazy from hyperheur.runs.reuse import is_on_disk
+lazy from hyperheur.views.terminal.console import is_screen
+lazy from hyperheur.views.terminal.human_play import HumanWatcher, Quit
+lazy from hyperheur.views.terminal.keyboard import keyboard
+lazy from hyperheur.views.terminal.watchers import JSONWatcher, LineWatcher, LiveWatcher
 
 
 @click.command("play")
@@ -47,13 +55,6 @@ def command(game: str, levels: tuple[str, ...], as_json: bool, **choices: Any) -
       hyperheur play picnic --budget 900calls --seed 1 --set population=50 --json
       hyperheur play picnic --agent human
     """
-    from rich.console import Console
-
-    from hyperheur.agents.human import HUMAN
-    from hyperheur.runs.play import play
-    from hyperheur.runs.reuse import is_on_disk
-    from hyperheur.views.terminal.console import is_screen
-    from hyperheur.views.terminal.watchers import JSONWatcher, LineWatcher, LiveWatcher
 
     for key in ("heuristic", "population"):
         if choices[key] and is_on_disk(choices[key]):
@@ -68,13 +69,6 @@ def command(game: str, levels: tuple[str, ...], as_json: bool, **choices: Any) -
 
 
 def _play_by_keyboard(game: str, levels: tuple[str, ...], as_json: bool, choices: dict[str, Any]) -> None:
-    from rich.console import Console
-
-    from hyperheur.agents.human import BUDGET, HumanAgent, HumanSettings
-    from hyperheur.runs.play import play
-    from hyperheur.views.terminal.console import is_screen
-    from hyperheur.views.terminal.human_play import HumanWatcher, Quit
-    from hyperheur.views.terminal.keyboard import keyboard
 
     if viewing_options.is_given("budget"):
         raise HyperheurError("a human has no budget; set the pace with --set clock=on|off and --set speed=N")

@@ -4,9 +4,18 @@ from pathlib import Path
 from typing import Any
 
 import click
+lazy from rich.console import Console
+lazy from rich.progress import track
 
 from hyperheur.cli import options, viewing_options
 from hyperheur.errors import HyperheurError
+lazy from hyperheur.engine.game import load_game
+lazy from hyperheur.runs import replays
+lazy from hyperheur.runs.run import load_run
+lazy from hyperheur.views.exports.outputs import output_path, write_outputs
+lazy from hyperheur.views.pictures import animation
+lazy from hyperheur.views.pictures.painter import Painter
+lazy from hyperheur.views.terminal.console import plain
 
 
 @click.command("replay")
@@ -47,16 +56,6 @@ def command(
       hyperheur replay runs --gif vault.gif
       hyperheur replay actions.txt --game aliens --level 0 --games GVGAI/examples
     """
-    from rich.console import Console
-    from rich.progress import track
-
-    from hyperheur.engine.game import load_game
-    from hyperheur.runs import replays
-    from hyperheur.runs.run import load_run
-    from hyperheur.views.exports.outputs import output_path, write_outputs
-    from hyperheur.views.pictures import animation
-    from hyperheur.views.pictures.painter import Painter
-    from hyperheur.views.terminal.console import plain
 
     gif_path = output_path(gif, [".gif"], force) if gif else None
     log_path = output_path(log, [], force) if log else None

@@ -6,6 +6,16 @@ import click
 
 from hyperheur.cli import options, viewing_options
 from hyperheur.errors import HyperheurError, suggestion
+lazy from hyperheur.analysis.standings.tables import TABLES, report
+lazy from hyperheur.views.exports import report_latex, report_text
+lazy from hyperheur.views.exports.inspections import FIGURE_SUFFIXES
+lazy from hyperheur.views.exports.outputs import output_path, write_outputs
+lazy from hyperheur.views.pages.report_page import report_page
+lazy from hyperheur.views.pictures import comparison_figure as learning
+lazy from hyperheur.views.pictures import report_charts as bars
+lazy from hyperheur.views.pictures import sweep_chart as lines
+lazy from hyperheur.views.pictures.rendering import rendered
+lazy from hyperheur.views.report_cells import DETAILS, one_line
 
 _PAGE_FILE = "report.html"
 _TABLE_SUFFIXES = (".csv", ".md", ".tex")
@@ -59,11 +69,6 @@ def command(
     if folder is None:
         raise click.MissingParameter(param_type="argument", param_hint="'DIR'")
 
-    from hyperheur.analysis.standings.tables import TABLES, report
-    from hyperheur.views.exports import report_latex, report_text
-    from hyperheur.views.exports.outputs import output_path, write_outputs
-    from hyperheur.views.report_cells import DETAILS, one_line
-
     for name in tables:
         if name not in TABLES:
             raise HyperheurError(f"no table is called {name!r}. {suggestion(name, TABLES)}")
@@ -85,12 +90,6 @@ def command(
         else:
             files[path] = (report_text.markdown if path.suffix.lower() == ".md" else report_latex.latex)(found, shown)
     if chart or score_chart or sweep_chart or curves:
-        from hyperheur.views.exports.inspections import FIGURE_SUFFIXES
-        from hyperheur.views.pictures import comparison_figure as learning
-        from hyperheur.views.pictures import report_charts as bars
-        from hyperheur.views.pictures import sweep_chart as lines
-        from hyperheur.views.pictures.rendering import rendered
-
         for target, figure, obstacle in (
             (chart, bars.win_rate_figure, bars.obstacle),
             (score_chart, bars.score_figure, bars.obstacle),
@@ -105,8 +104,6 @@ def command(
                     raise click.UsageError("the charts need different files")
                 files[path] = rendered(figure(found), path.suffix)
     if html is not None:
-        from hyperheur.views.pages.report_page import report_page
-
         files[page_path or found.folder / _PAGE_FILE] = report_page(found, names)
 
     if as_json:

@@ -1,11 +1,18 @@
 """hyperheur solve"""
 
 from typing import Any
+lazy from pathlib import Path
 
 import click
 
 from hyperheur.cli import options, viewing_options
 from hyperheur.errors import HyperheurError
+lazy from hyperheur.engine.game import load_game
+lazy from hyperheur.runs.replays import winning_log
+lazy from hyperheur.runs.reuse import is_on_disk
+lazy from hyperheur.studies.solving import solve
+lazy from hyperheur.views.exports.outputs import output_path, write_outputs
+lazy from hyperheur.views.terminal.solutions import SearchProgress, describe, json_line, summary
 
 
 @click.command("solve")
@@ -31,14 +38,6 @@ def command(game: str, level: tuple[str, ...], log: str | None, force: bool, as_
       hyperheur solve roller --level 0 --level 1
       hyperheur solve realsokoban --games GVGAI/examples --level puzzles/ --heuristic champion.txt --json
     """
-    from pathlib import Path
-
-    from hyperheur.engine.game import load_game
-    from hyperheur.runs.replays import winning_log
-    from hyperheur.runs.reuse import is_on_disk
-    from hyperheur.studies.solving import solve
-    from hyperheur.views.exports.outputs import output_path, write_outputs
-    from hyperheur.views.terminal.solutions import SearchProgress, describe, json_line, summary
 
     log_path = output_path(log, [], force) if log else None
     if log and (len(level) > 1 or any(Path(each).is_dir() and not each.isdigit() for each in level)):

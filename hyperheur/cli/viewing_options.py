@@ -2,13 +2,17 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 from click.core import ParameterSource
 
-if TYPE_CHECKING:
-    from hyperheur.runs.run import Run
+lazy from hyperheur.analysis.standings.training import training_summary
+lazy from hyperheur.runs.run import RUN_FILE, Run, newest_run
+lazy from hyperheur.studies.records import describe
+lazy from hyperheur.studies.result_runs import as_run, pick_result
+lazy from hyperheur.studies.results import holds_results, load_results
+lazy from hyperheur.views.terminal.console import plain
 
 episode = click.option("--episode", type=int, metavar="N", help="Which episode of a run, from 0. [default: the last]")
 force = click.option("--force", is_flag=True, help="Replace files that exist.")
@@ -25,12 +29,8 @@ def result_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return command
 
 
-def picked_result(folder: Path, game: str | None, level: str, games: str | None, picks: dict[str, Any]) -> "Run | None":
+def picked_result(folder: Path, game: str | None, level: str, games: str | None, picks: dict[str, Any]) -> Run | None:
     """None unless the folder is an experiment's."""
-    from hyperheur.studies.records import describe
-    from hyperheur.studies.result_runs import as_run, pick_result
-    from hyperheur.studies.results import holds_results, load_results
-    from hyperheur.views.terminal.console import plain
 
     if not holds_results(folder):
         if any(value is not None for value in picks.values()):
@@ -43,8 +43,6 @@ def picked_result(folder: Path, game: str | None, level: str, games: str | None,
         plain(f"showing {describe(result.key)}; choose with --agent, --game, --level, --run, --repeat"), err=True
     )
     if results.experiment.scope:
-        from hyperheur.analysis.standings.training import training_summary
-
         click.echo(plain(training_summary(results.experiment)), err=True)
     elif any(agent.learns for agent in results.experiment.agents if agent.label == result.agent):
         click.echo("note: only the game's last tree is stored, and earlier moves were chosen by others", err=True)
@@ -53,8 +51,6 @@ def picked_result(folder: Path, game: str | None, level: str, games: str | None,
 
 def run_or_file(source: str | Path) -> Path:
     """A folder of runs stands for the newest."""
-    from hyperheur.runs.run import RUN_FILE, newest_run
-    from hyperheur.views.terminal.console import plain
 
     path = Path(source).expanduser()
     if (path / RUN_FILE).exists() or not (newest := newest_run(path)):

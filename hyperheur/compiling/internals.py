@@ -50,6 +50,6 @@ def hook(name: str) -> SimpleNamespace | None:
     """The hook's parts, each under the last word of its path; or None if this Numba lacks any of them."""
     try:
         parts = {path.replace(":", ".").rpartition(".")[2]: pkgutil.resolve_name(path) for path in HOOKS[name]}
-    except (ImportError, AttributeError):
+    except ImportError, AttributeError:
         return None
     return SimpleNamespace(**parts)

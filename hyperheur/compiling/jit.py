@@ -6,7 +6,7 @@ import mmap
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property, wraps
-from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 import numpy as np
 from numba import types
@@ -15,8 +15,6 @@ from numba.extending import lower_builtin, type_callable
 from hyperheur.compiling.backend import cached_cfunc, emit_call, emit_propagating_call, lower_kernel
 from hyperheur.compiling.cache import cache_for
 from hyperheur.errors import HyperheurError
-
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 _SCALARS = {int: types.int64, float: types.float64, bool: types.boolean, type(None): types.void}
 _CTYPES: dict[Any, Any] = {types.int64: ctypes.c_int64, types.float64: ctypes.c_double, types.void: None}
@@ -91,7 +89,7 @@ def _guards(function: Callable[..., Any]) -> list[tuple[int, Guard]]:
     return [(place, mark) for place, each in enumerate(marks) for mark in each if isinstance(mark, Guard)]
 
 
-def kernel(function: _Function, inline: bool = False, is_users: bool = False) -> _Function:
+def kernel[Function: Callable[..., Any]](function: Function, inline: bool = False, is_users: bool = False) -> Function:
     """Let compiled code call a function. It is compiled once, for its annotations.
 
     A user's has its indices checked, its loops limited, and the guards of the kernels that it calls applied.
@@ -112,7 +110,7 @@ def kernel(function: _Function, inline: bool = False, is_users: bool = False) ->
     return function
 
 
-def inlined(function: _Function) -> _Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel that is small and hot enough to be copied into every caller."""
     return kernel(function, inline=True)
 

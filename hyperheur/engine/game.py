@@ -107,7 +107,7 @@ class Game:
         tables.build()
         self._initial = self._load(level.placements, tables.timers())
 
-    def start(self, seed: int = 0) -> "State":
+    def start(self, seed: int = 0) -> State:
         """The level as loaded. The same seed plays as it does in Java."""
         state = State(self, self._initial)
         state.reseed(seed)
@@ -155,7 +155,7 @@ class State(Displayable):
     def __init__(self, game: Game, packed: bytes) -> None:
         self.game, self.packed = game, packed
 
-    def copy(self) -> "State":
+    def copy(self) -> State:
         """An independent copy, whose random generator is in the same state."""
         return State(self.game, self.packed)
 

@@ -43,7 +43,7 @@ class Case:
     noise: float = 0.0  # Each weight is multiplied by e to the power of a normal draw of this spread.
     is_cut: bool = False  # A search's calls are cut only once, so that all later trees fail at the same point.
 
-    def after(self, rollout: Rollout) -> "Case":
+    def after(self, rollout: Rollout) -> Case:
         """Once a tree has won a whole level, the others have only some times as long."""
         if not rollout.is_whole or rollout.outcome != "win":
             return self

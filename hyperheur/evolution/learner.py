@@ -71,7 +71,7 @@ class Learner:
         self._settings, self._next_case, self._judge, self._sprite_types = settings, next_case, judge, sprite_types
         self._seed, self._generator = seed, random.Random(seed)
         self._breeder, self._ranking = Breeder(settings, primitives, ranking), ranking
-        self._unfinished: Generator[None, None, None] | None = None
+        self._unfinished: Generator[None] | None = None
         self._pause_at: float = 0
         self._news: list[News] = []
         self._last_snapshot: Snapshot | None = None
@@ -110,7 +110,7 @@ class Learner:
         news, self._news = self._news, []
         return news
 
-    def _run_generation(self) -> Generator[None, None, None]:
+    def _run_generation(self) -> Generator[None]:
         settings, number = self._settings, self.progress.generations
         case = yield from self._pick_case(0)
         trees = self._breed(self._sprite_types or case.snapshot.memory.seen_types)

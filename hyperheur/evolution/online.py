@@ -197,7 +197,7 @@ class BackgroundLearner:
             while not self.failure and self._reports.poll(0 if has_heard else seconds):
                 self.progress, fresh, self.failure = pickle.loads(self._reports.recv_bytes())
                 self._news, has_heard = self._news + fresh, True
-        except (EOFError, OSError):
+        except EOFError, OSError:
             self._process.join(_IDLE_SECONDS)
             code = self._process.exitcode
             self.failure = LEARNER_KILLED if code in KILLED_FROM_OUTSIDE else f"the learner crashed (exit code {code})"
@@ -250,7 +250,7 @@ def _learn(task: bytes, snapshots: Any, reports: Any, parents_end: Any) -> None:
             report([], str(error))
 
 
-def _report_pulse(judge: Judge, inbox: "_Inbox", report: Callable[[list[News]], None]) -> None:
+def _report_pulse(judge: Judge, inbox: _Inbox, report: Callable[[list[News]], None]) -> None:
     """Where steps are slow, one slice of work lasts longer than the controller would wait."""
     pulse = 0
     with contextlib.suppress(OSError):

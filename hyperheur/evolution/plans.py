@@ -58,7 +58,8 @@ def replace_worst(population: list[ActionSequence], newcomer: ActionSequence, am
     """Put the newcomer in place of the worst plan, or the worst of those most like it, if it is fitter."""
     places: Iterable[int] = range(len(population))
     if among_nearest:
-        places = sorted(places, key=lambda place: sum(map(int.__ne__, population[place], newcomer)))[:among_nearest]
+        distances = [sum(map(int.__ne__, plan, newcomer, strict=True)) for plan in population]
+        places = sorted(places, key=distances.__getitem__)[:among_nearest]
     worst = min(places, key=lambda place: population[place].fitness.wvalues)
     if newcomer.fitness > population[worst].fitness:
         population[worst] = newcomer

@@ -20,7 +20,7 @@ class Step:
 
     __slots__ = ("action", "earlier", "state")
 
-    def __init__(self, earlier: "History", state: State, action: Action) -> None:
+    def __init__(self, earlier: History, state: State, action: Action) -> None:
         self.earlier, self.state, self.action = earlier, state, action
 
 

@@ -47,7 +47,7 @@ class Observation:
         self._memory: LevelMemory | None = None
         self._state.reseed(generator.getrandbits(48))
 
-    def copy(self) -> "Observation":
+    def copy(self) -> Observation:
         """A copy with a new seed, so that its chance events differ from this one's."""
         copy = Observation(self._state, self._generator, self.meter, self._history)
         copy._memory = self._memory
@@ -147,14 +147,14 @@ class Observation:
         return self._level.contact_statistics()
 
     @property
-    def _level(self) -> "LevelMemory":
+    def _level(self) -> LevelMemory:
         if self._memory is None:
             from hyperheur.model.level_memory import blank_memory  # That module builds on this one.
 
             self._memory = blank_memory(self._state.game)
         return self._memory
 
-    def _metered_by(self, meter: Meter) -> "Observation":
+    def _metered_by(self, meter: Meter) -> Observation:
         """A copy with the same seed, which draws nothing from the generator."""
         copy = object.__new__(Observation)
         vars(copy).update(self.__getstate__(), _state=self._state.copy(), meter=meter)

@@ -53,7 +53,7 @@ class Referee:
         """The actions, as results store them."""
         return "".join(action.letter for action in self.actions)
 
-    def play(self) -> Generator[Action, None, None]:
+    def play(self) -> Generator[Action]:
         """Play to the end, pausing after each tick. Close the generator if it is left early."""
         collect_if_due()
         budget, agent = self._budget, self._agent
@@ -76,7 +76,7 @@ class Referee:
         with limited(patience(), "ended the level"):
             agent.end(self._begin_turn(math.inf)[0])
 
-    def _play(self) -> Generator[Action, None, None]:
+    def _play(self) -> Generator[Action]:
         with short_garbage_collections(), self._watchdog.turn():
             observation, clock = self._begin_turn(START_SECONDS)
             self._agent.start(observation, clock)

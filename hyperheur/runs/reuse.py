@@ -106,7 +106,7 @@ def is_on_disk(text: str) -> bool:
     """Whether a file or folder has this name, which makes it no formula."""
     try:
         return bool(text) and Path(text).expanduser().exists()
-    except (OSError, RuntimeError):  # It is too long for a name, or starts with ~ and no user.
+    except OSError, RuntimeError:  # It is too long for a name, or starts with ~ and no user.
         return False
 
 

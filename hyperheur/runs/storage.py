@@ -7,7 +7,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, BinaryIO
 
 import pydantic
 
@@ -15,8 +15,6 @@ from hyperheur.errors import HyperheurError
 from hyperheur.files import decode, read_text
 from hyperheur.runs.records import FORMAT, Record
 from hyperheur.settings import main_fault
-
-_Record = TypeVar("_Record", bound=Record)
 
 _MAX_RECORD_CHARACTERS = 100_000_000
 
@@ -105,14 +103,14 @@ def read_stored(path: Path) -> str:
         return decode(path.read_bytes(), path, may_be_cut=True)
 
 
-def read_record(path: Path, kind: type[_Record]) -> _Record:
+def read_record[Stored: Record](path: Path, kind: type[Stored]) -> Stored:
     """Read a file that carries a format version."""
     text = read_text(path, _MAX_RECORD_CHARACTERS)
     try:
         version = json.loads(text)["format"]
     except json.JSONDecodeError as error:
         raise HyperheurError(f"{path}:{error.lineno}: the file is damaged; it is not JSON: {error.msg}") from None
-    except (ValueError, KeyError, TypeError, RecursionError):
+    except ValueError, KeyError, TypeError, RecursionError:
         version = None
     if not isinstance(version, int | float) or version < 1:
         raise HyperheurError(f"{path}: the file is damaged, or is not one that hyperheur wrote")
@@ -123,7 +121,7 @@ def read_record(path: Path, kind: type[_Record]) -> _Record:
     return _validated(text, kind, str(path))
 
 
-def read_records(path: Path, kind: type[_Record]) -> list[_Record]:
+def read_records[Stored: Record](path: Path, kind: type[Stored]) -> list[Stored]:
     """The lines of a file that grows during a run. A last line that was cut short is left out."""
     *lines, last = (read_stored(path) if path.exists() else "").split("\n")
     records = [_validated(line, kind, f"{path}:{number}") for number, line in enumerate(lines, 1) if line.strip()]
@@ -133,7 +131,7 @@ def read_records(path: Path, kind: type[_Record]) -> list[_Record]:
         return records
 
 
-def _validated(text: str, kind: type[_Record], where: str) -> _Record:
+def _validated[Stored: Record](text: str, kind: type[Stored], where: str) -> Stored:
     try:
         return kind.model_validate_json(text)
     except pydantic.ValidationError as error:

@@ -2,14 +2,11 @@
 
 import math
 from collections.abc import Callable
-from typing import TypeVar
 
 from hyperheur.model.clock import Clock
 from hyperheur.model.forward_model import ForwardModel
 from hyperheur.model.observation import Meter
 from hyperheur.vgdl.actions import Action
-
-_Result = TypeVar("_Result")
 
 _USABLE_SHARE = 0.85  # of a time budget; the rest absorbs a slow last slice
 _RESERVE_SECONDS = 0.0003
@@ -53,7 +50,7 @@ class Pace:
             calls = max(int(seconds / self._seconds_per_call), least)
         return max(min(calls, meter.left), 0)
 
-    def spend(self, work: Callable[[int], _Result], up_to_share: float = 1.0) -> _Result:
+    def spend[Result](self, work: Callable[[int], Result], up_to_share: float = 1.0) -> Result:
         """Run `work` with the calls that it may make, possibly none, and count those that it made."""
         meter, before = self._meter, self._model.calls
         started = self._clock.spent if self._is_timed else 0.0

@@ -23,7 +23,7 @@ _LONG_GAME, _SHARE_OF_A_SHORT_GAME = 900, 0.1
 _SHARE_WITH_CHANCE = 0.6
 _FIRST_WAIT, _GROWTH = 3, 4
 
-_Moves = Generator[Action, None, None]
+_Moves = Generator[Action]
 
 
 class Solver:

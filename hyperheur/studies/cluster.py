@@ -34,14 +34,14 @@ _SAME_EVERYWHERE = "Install the same hyperheur for the scheduler and for every w
 
 
 @contextlib.contextmanager
-def connected(address: str, plan: Plan) -> Iterator[Callable[..., Generator[End, None, None]]]:
+def connected(address: str, plan: Plan) -> Iterator[Callable[..., Generator[End]]]:
     """Gives a function that plays jobs there."""
     for agent in plan.agents:
         portable(agent.recipe)
     try:
         # Given a malformed address, a client would hang as it closes; given none, it would start a cluster.
         _, port = get_address_host_port(address)
-    except (ValueError, NotImplementedError, ImportError):
+    except ValueError, NotImplementedError, ImportError:
         port = 0
     if not 0 < port <= _LAST_PORT:
         raise HyperheurError(f"--cluster needs a scheduler's address, such as tcp://HOST:8786, not {address!r}")
@@ -76,7 +76,7 @@ class _Dispatcher:
         self._news = threading.Event()
         self._survey()
 
-    def play(self, jobs: Callable[[], Iterator[Job]], note: Callable[[str], None]) -> Generator[End, None, None]:
+    def play(self, jobs: Callable[[], Iterator[Job]], note: Callable[[str], None]) -> Generator[End]:
         fresh, announced = map(_Assignment, jobs()), ""
         try:
             while self._hand_out(fresh):

@@ -26,7 +26,7 @@ class _Player:
         # A process with threads cannot safely fork. Trying again is left to the runner, as this worker may be closing.
         self._ends = run_tasks(_play, self, 1, retries=0, start_method="spawn")
 
-    def __iter__(self) -> "_Player":
+    def __iter__(self) -> _Player:
         return self
 
     def __next__(self) -> Order:

@@ -50,7 +50,7 @@ def read_checkpoint(folder: Path) -> GPRunRecord:
     stored = read_record(folder / CHECKPOINT_FILE, _Checkpoint)
     try:
         curve = [CurvePoint(calls=0, fixed_fitness=point.pop("panel_fitness"), **point) for point in stored.curve]
-    except (KeyError, TypeError, ValueError):
+    except KeyError, TypeError, ValueError:
         raise HyperheurError(f"{folder / CHECKPOINT_FILE}: the file is damaged") from None
     return GPRunRecord(format=1, champion=stored.champion, size=curve[-1].champion_size, calls=0, curve=curve)
 
@@ -58,7 +58,7 @@ def read_checkpoint(folder: Path) -> GPRunRecord:
 def read_evolve_folder(folder: Path) -> tuple[Experiment, list[Result]]:
     try:
         return _converted(folder, read_record(folder / EVOLVE_FILE, _Loose).model_dump())
-    except (KeyError, TypeError, ValueError, AttributeError):
+    except KeyError, TypeError, ValueError, AttributeError:
         raise HyperheurError(f"{folder}: {EVOLVE_FILE} or a {CHECKPOINT_FILE} is damaged") from None
 
 

@@ -82,7 +82,7 @@ class Job:
         printable = cause[:_LONGEST_CAUSE].encode(errors="replace").decode()
         return replace(self._unplayed(attempt), outcome="error", score=0.0, error=printable, agents_fault=agents_fault)
 
-    def output_of(self, failure: Failed["Job"]) -> Output:
+    def output_of(self, failure: Failed[Job]) -> Output:
         """When its worker died or could not begin it, or its GP run failed and so left no champion to blame."""
         if failure.exit_code == STUCK_EXIT_CODE and self.budget.is_real_time and len(self.attempts) == 1:
             return Output([self._unplayed(self.attempts[0])])

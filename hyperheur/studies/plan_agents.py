@@ -48,7 +48,7 @@ class PlannedAgent:
     formulas: Mapping[str, tuple[str, ...]]  # the trees that it starts with, by game
     notes: Sequence[str]  # how those trees' sprite types were rebound
 
-    def with_entry(self, **changes: Any) -> "PlannedAgent":
+    def with_entry(self, **changes: Any) -> PlannedAgent:
         return replace(self, entry=self.entry.model_copy(update=changes))
 
 

@@ -41,7 +41,7 @@ class Recipe:
             raise OutsideFault(f"a worker cannot import {self.name} ({error}). {AS_A_FILE}") from None
         return resolve_agent(agent, json.loads(self.overrides))
 
-    def frozen(self) -> "Recipe":
+    def frozen(self) -> Recipe:
         """The same agent, without its learner."""
         return replace(self, overrides=json.dumps(json.loads(self.overrides) | {gp_key(self.name, "generations"): 0}))
 

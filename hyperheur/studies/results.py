@@ -13,6 +13,7 @@ from hyperheur.studies import format1
 from hyperheur.studies.records import Experiment, Result, describe, result_adapter
 from hyperheur.studies.training import CURVE_FILE, GPRunRecord, run_folder
 from hyperheur.vgdl.library import Location
+lazy from hyperheur.studies.data_frame import data_frame
 
 EXPERIMENT_FILE, RESULTS_FILE, PUBLISHED_FILE = "experiment.json", "results.jsonl", "published.csv"
 TEXTS_FOLDER = "texts"  # the games and levels, each named by its fingerprint
@@ -42,7 +43,6 @@ class Results:
 
     def to_pandas(self) -> Any:
         """A DataFrame of the results that count in a report, with `won` and a column for each varied setting."""
-        from hyperheur.studies.data_frame import data_frame
 
         return data_frame(self)
 

@@ -21,6 +21,7 @@ from hyperheur.studies.results import Results, load_results
 from hyperheur.studies.training import store_trained
 from hyperheur.studies.workers import Failed, Note, checked_workers, run_tasks
 from hyperheur.vgdl.library import Location
+lazy from hyperheur.studies.cluster import connected
 
 Jobs = Callable[[], Iterator[Job]]
 
@@ -74,12 +75,10 @@ def fill_folder(
     for note in dict.fromkeys(note for agent in plan.agents for note in agent.notes):
         print(note, file=sys.stderr)
     with ExitStack() as stack:
-        play: Callable[..., Generator[Any, None, None]]
+        play: Callable[..., Generator[Any]]
         if cluster is None:
             play = partial(_play_here, _pool_sizes(plan.experiment, count))
         else:
-            from hyperheur.studies.cluster import connected
-
             play = stack.enter_context(connected(cluster, plan))
         stack.enter_context(holding(folder))
         done = take_up(folder, plan)
@@ -129,7 +128,7 @@ def _pool_sizes(experiment: Experiment, workers: int) -> dict[int, int]:
     return {need: min(workers, cores // need) for need in needs}
 
 
-def _play_here(sizes: dict[int, int], jobs: Jobs, note: Callable[[str], None]) -> Generator[Any, None, None]:
+def _play_here(sizes: dict[int, int], jobs: Jobs, note: Callable[[str], None]) -> Generator[Any]:
     for cores, workers in sizes.items():
         note(f"workers: {workers}" + (", with a second core for each learner" if cores > 1 else ""))
         yield from run_tasks(play_job, (job for job in jobs() if job.cores == cores), workers)

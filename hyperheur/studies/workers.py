@@ -8,7 +8,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import multiprocess
 from multiprocess.connection import wait
@@ -17,9 +17,6 @@ from hyperheur.agents.placement import usable_cores
 from hyperheur.errors import HyperheurError
 from hyperheur.processes import become_child
 from hyperheur.watchdog import STUCK_EXIT_CODE, Watchdog
-
-_Task = TypeVar("_Task")
-_Result = TypeVar("_Result")
 
 Notify = Callable[[Any], None]
 
@@ -30,22 +27,22 @@ _READY, _NOTE, _FINISHED, _FAILED = range(4)
 
 
 @dataclass(frozen=True)
-class Note(Generic[_Task]):
+class Note[Task]:
     """What a task reported on its way. A task that is tried again may repeat itself."""
 
-    task: _Task
+    task: Task
     message: Any
 
 
 @dataclass(frozen=True)
-class Finished(Generic[_Task, _Result]):
-    task: _Task
-    result: _Result
+class Finished[Task, Result]:
+    task: Task
+    result: Result
 
 
 @dataclass(frozen=True)
-class Failed(Generic[_Task]):
-    task: _Task
+class Failed[Task]:
+    task: Task
     cause: str
     exit_code: int | None = None  # if its worker died; minus the number of a signal
 
@@ -57,14 +54,14 @@ def checked_workers(workers: int | None) -> int:
     return workers or usable_cores()
 
 
-def run_tasks(
-    function: Callable[[_Task, Notify], _Result],
-    tasks: Iterable[_Task],
+def run_tasks[Task, Result](
+    function: Callable[[Task, Notify], Result],
+    tasks: Iterable[Task],
     workers: int | None = None,
     *,
     retries: int = 2,
     start_method: str | None = None,
-) -> Generator[Note[_Task] | Finished[_Task, _Result] | Failed[_Task], None, None]:
+) -> Generator[Note[Task] | Finished[Task, Result] | Failed[Task]]:
     """Call `function(task, notify)` on each task, and yield its notes and then one `Finished` or `Failed`.
 
     Tasks are drawn only as workers fall free. The function, tasks, notes and results must suit `pickle`. A task whose
@@ -147,7 +144,7 @@ class _Pool:
                 if worker.pipe.poll():
                     events += self._hear(worker, *pickle.loads(worker.pipe.recv_bytes()))
                     continue
-            except (EOFError, OSError):
+            except EOFError, OSError:
                 is_alive = False
             if not is_alive:
                 events += self._bury(worker)

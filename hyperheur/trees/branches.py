@@ -12,10 +12,10 @@ from hyperheur.trees.tree import Tree, is_constant, member_node
 @dataclass(frozen=True, eq=False)
 class Branch:
     node: Any
-    children: tuple["Branch", ...] = ()
+    children: tuple[Branch, ...] = ()
 
     @classmethod
-    def of(cls, tree: Tree) -> "Branch":
+    def of(cls, tree: Tree) -> Branch:
         return tree.fold(lambda node, children: cls(node, tuple(children)))
 
     @property
@@ -27,7 +27,7 @@ class Branch:
     def tree(self) -> Tree:
         return Tree([self.node, *(node for child in self.children for node in child.tree)])
 
-    def terms(self) -> Iterator["Branch"]:
+    def terms(self) -> Iterator[Branch]:
         """What it adds up, from left to right; itself if it is no sum."""
         if self.name == "add":
             for child in self.children:

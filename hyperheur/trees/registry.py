@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from pathlib import Path
-from typing import Any, TypeVar, get_args, get_type_hints
+from typing import Any, get_args, get_type_hints
 
 import numpy as np
 from numba import types
@@ -21,8 +21,6 @@ from hyperheur.trees.compile_errors import explain_compile_error
 from hyperheur.trees.gp_types import BOOL, LIST_TYPES, MEASURE, NUMBER, OBJECT, OBJECTS, OUTPUT, WEIGHT, GPType
 from hyperheur.trees.user_entry import user_entry
 from hyperheur.user_code import imports, run_file
-
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 VIEW_PARAMETER, OUTPUT_PARAMETER = "view", "output"
 MAX_ARGUMENTS = 6
@@ -107,17 +105,17 @@ class Hook:
         return self.function.__name__
 
 
-def template(function: _Function) -> _Function:
+def template[Function: Callable[..., Any]](function: Function) -> Function:
     """Declare a function that reads the game through its first parameter, `view: View`."""
     return _declare(function, "template")
 
 
-def operator(function: _Function) -> _Function:
+def operator[Function: Callable[..., Any]](function: Function) -> Function:
     """Declare a function of other nodes' values."""
     return _declare(function, "operator")
 
 
-def fitness(function: _Function) -> _Function:
+def fitness[Function: Callable[..., Any]](function: Function) -> Function:
     """Declare a function from a `Rollout` to numbers, the higher the better, for `--set fitness=NAME`."""
     setattr(function, _MARK, Hook(function, "fitness"))
     return function
@@ -134,19 +132,19 @@ def selection(function: Any = None, *, every_case: bool = False) -> Any:
     return function
 
 
-def crossover(function: _Function) -> _Function:
+def crossover[Function: Callable[..., Any]](function: Function) -> Function:
     """Declare a function from two trees to two. `--set crossover_operator=NAME` chooses it."""
     setattr(function, _MARK, Hook(function, "crossover"))
     return function
 
 
-def mutation(function: _Function) -> _Function:
+def mutation[Function: Callable[..., Any]](function: Function) -> Function:
     """Declare a function from (tree, grow) to a tree. `--set mutation_operator=NAME` chooses it."""
     setattr(function, _MARK, Hook(function, "mutation"))
     return function
 
 
-def checked_kernel(function: _Function) -> _Function:
+def checked_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Let templates and operators call this helper. Its parameters and result need annotations."""
     signature_of(function)
     instructions = list(dis.get_instructions(function))
@@ -176,7 +174,7 @@ def _built_in_folders() -> list[Path]:
     return [package_folder(package).resolve() for package in _PACKAGES]
 
 
-def _declare(function: _Function, role: str) -> _Function:
+def _declare[Function: Callable[..., Any]](function: Function, role: str) -> Function:
     refuse = partial(refusal, function)
     hints = get_type_hints(function, include_extras=True)
     declared = inspect.signature(function).parameters

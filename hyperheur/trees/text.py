@@ -92,7 +92,7 @@ def parse_tree(text: str, catalogue: Mapping[str, Member], type_names: Sequence[
             syntax = ast.parse(f"({text}\n)", mode="eval").body
             ast.parse(f"[{text}\n]", mode="eval")
         tree = Tree(_Reader(catalogue, type_names, where).read(syntax, NUMBER))
-    except (RecursionError, MemoryError):
+    except RecursionError, MemoryError:
         raise too_deep from None
     except (SyntaxError, ValueError) as error:
         cause = getattr(error, "msg", str(error))

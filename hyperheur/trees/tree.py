@@ -2,15 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from deap import gp
 
 from hyperheur.displayable import Displayable
 from hyperheur.trees.gp_types import NUMBER
 from hyperheur.trees.registry import Member
-
-_Value = TypeVar("_Value")
 
 MAX_HEIGHT, MAX_NODES = 64, 1024
 LARGEST_VALUE = 1e9  # every node's value is held within plus and minus this, and NaN becomes 0
@@ -38,7 +36,7 @@ class Tree(gp.PrimitiveTree, Displayable):
             wanted += reversed(getattr(node, "args", ()))
         return not wanted
 
-    def prunings(self) -> Iterator["Tree"]:
+    def prunings(self) -> Iterator[Tree]:
         """Every tree that comes of replacing one operator on numbers by one of those numbers."""
         for place, node in enumerate(self):
             whole, start = self.searchSubtree(place), place + 1
@@ -48,9 +46,9 @@ class Tree(gp.PrimitiveTree, Displayable):
                     yield Tree([*self[:place], *self[operand], *self[whole.stop :]])
                 start = operand.stop
 
-    def fold(self, combine: Callable[[Any, list[_Value]], _Value]) -> _Value:
+    def fold[Value](self, combine: Callable[[Any, list[Value]], Value]) -> Value:
         """Combine each node with what its children gave, from the leaves up."""
-        stack: list[_Value] = []
+        stack: list[Value] = []
         for node in reversed(self):
             stack.append(combine(node, [stack.pop() for _ in range(node.arity)]))
         return stack.pop()

@@ -21,5 +21,5 @@ class Action(IntEnum):
         return LETTERS[self]
 
     @classmethod
-    def from_letter(cls, letter: str) -> "Action":
+    def from_letter(cls, letter: str) -> Action:
         return cls(LETTERS.index(letter))

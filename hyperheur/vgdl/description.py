@@ -33,7 +33,7 @@ class Rule:
     values: Mapping[str, Any]
     line: Line
     timed: bool = False
-    delayed: "Rule | None" = None  # what addTimer queues
+    delayed: Rule | None = None  # what addTimer queues
 
 
 @dataclass

@@ -35,7 +35,7 @@ class Line:
     file: str
     number: int
     text: str
-    children: list["Line"] = field(default_factory=list)
+    children: list[Line] = field(default_factory=list)
 
     @property
     def indentation(self) -> int:
@@ -84,7 +84,7 @@ class Line:
         is_tight = self.text.count(">") == 1 and ">" not in self.tokens
         return f"The spaces are optional in {DIALECT}; hyperheur plays GVGAI's." if is_tight else ""
 
-    def flat_children(self) -> Iterator["Line"]:
+    def flat_children(self) -> Iterator[Line]:
         """The lines of a section in which nothing nests."""
         for child in self.children:
             if child.children:

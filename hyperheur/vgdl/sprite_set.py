@@ -17,8 +17,8 @@ class _Node:
     line: Line
     sprite_class: SpriteClass | None
     own_settings: dict[str, Setting]
-    ancestors: list["_Node"] = field(default_factory=list)
-    descendants: list["_Node"] = field(default_factory=list)
+    ancestors: list[_Node] = field(default_factory=list)
+    descendants: list[_Node] = field(default_factory=list)
 
     @property
     def settings(self) -> dict[str, Setting]:

@@ -22,7 +22,7 @@ class WeightedSample:
     runs: Array | None = None  # the number of each value's GP run, if the values are means over its test games
 
     @classmethod
-    def joined(cls, samples: Sequence["WeightedSample"]) -> "WeightedSample":
+    def joined(cls, samples: Sequence[WeightedSample]) -> WeightedSample:
         """GP runs of the same number make one sample, since a general tree is the same one in every game."""
         if numbers := [each.runs for each in samples if each.runs is not None]:
             shared = reduce(np.intersect1d, numbers)

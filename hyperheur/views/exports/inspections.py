@@ -7,6 +7,8 @@ from hyperheur.runs.records import FORMAT, PopulationRecord, TreeRecord
 from hyperheur.trees.gp_types import SPRITE_TYPE
 from hyperheur.views.exports import tree_markup
 from hyperheur.views.pictures.diagram import Diagram
+lazy from hyperheur.views.pictures.figures import heat_figure, learning_figure, tree_figure
+lazy from hyperheur.views.pictures.rendering import rendered
 
 FIGURE_SUFFIXES = (".svg", ".png", ".pdf")
 TREE_SUFFIXES = (".txt", ".json", ".dot", ".tex", *FIGURE_SUFFIXES)
@@ -26,8 +28,6 @@ def export_tree(inspection: Inspection, inspected: InspectedTree, suffix: str, e
             return tree_markup.svg(diagram)
         case ".tex":
             return tree_markup.latex(inspected.tree, inspection.type_names, diagram)
-    from hyperheur.views.pictures.figures import tree_figure
-    from hyperheur.views.pictures.rendering import rendered
 
     return rendered(tree_figure(diagram), suffix)
 
@@ -35,16 +35,12 @@ def export_tree(inspection: Inspection, inspected: InspectedTree, suffix: str, e
 def export_curves(inspection: Inspection, suffix: str) -> bytes:
     if not inspection.generations:
         raise HyperheurError(f"{inspection.source}: it has no generations to draw curves of")
-    from hyperheur.views.pictures.figures import learning_figure
-    from hyperheur.views.pictures.rendering import rendered
 
     return rendered(learning_figure(inspection), suffix)
 
 
 def export_heat_map(review: EpisodeReview, inspected: InspectedTree, tick: int | None, suffix: str) -> bytes:
     """Without a tick, at the first one that the tree was in force for, or else at the start."""
-    from hyperheur.views.pictures.figures import heat_figure
-    from hyperheur.views.pictures.rendering import rendered
 
     states = review.replay.states
     if tick is None:

@@ -77,7 +77,7 @@ class TickValues:
     def _progress(self) -> float:
         return self._ticks_done / self._all_ticks
 
-    def _add_map(self, maps: "_HeatMaps", inspected: InspectedTree, tick: int) -> None:
+    def _add_map(self, maps: _HeatMaps, inspected: InspectedTree, tick: int) -> None:
         is_first = inspected is not maps.last_tree
         if self._heat.permits(self._progress, is_first) and not self._inspection.obstacle(inspected.tree):
             with self._heat.spending(maps.cell_count):

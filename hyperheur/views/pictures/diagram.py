@@ -36,7 +36,7 @@ Point = tuple[float, float]
 class Box:
     label: str
     colour: str
-    children: list["Box"] = field(default_factory=list)
+    children: list[Box] = field(default_factory=list)
     edge_label: str = ""  # on the edge from its parent
     x: float = 0.0  # its left side
     y: float = 0.0  # its middle, from the top
@@ -51,7 +51,7 @@ class Box:
     def is_weight(self) -> bool:
         return len(self.children) == 1 and self.label.endswith(TIMES)
 
-    def walk(self) -> Iterator["Box"]:
+    def walk(self) -> Iterator[Box]:
         yield self
         for child in self.children:
             yield from child.walk()
