@@ -3,6 +3,7 @@
 python experiments/search_speed.py GAMES --sets core practice > experiments/results/search-speed.csv
 """
 
+import math
 import random
 import sys
 import time
@@ -14,11 +15,13 @@ from benchmarking import benchmark_options, game_paths, write_table
 
 import hyperheur
 from hyperheur.engine.benchmark import wander
+from hyperheur.model.clock import Clock
 from hyperheur.model.forward_model import ForwardModel
 from hyperheur.model.observation import Meter, Observation
 from hyperheur.search.beam import GOING_ON, Beam
 from hyperheur.search.best_first import SEARCHING, BestFirst
 from hyperheur.search.lookahead import Lookahead, LookaheadSettings
+from hyperheur.search.pace import Pace
 from hyperheur.search.plan_replay import PlanReplay
 from hyperheur.search.rollout import Manner, RolloutPlayer
 from hyperheur.trees.program import TreeEvaluator
@@ -37,7 +40,7 @@ class Searches:
     def __init__(self, start: Observation) -> None:
         self.model, self._catalogue = ForwardModel(start, SEED, True), load_primitive_set("default").catalogue
         self._evaluator, settings = TreeEvaluator(self._catalogue), LookaheadSettings(3, True, False, 0.125)
-        self._lookahead = Lookahead(self.model, self._evaluator, settings)
+        self._lookahead, self._pace = Lookahead(self.model, self._evaluator, settings), Pace(self.model)
         self._player = RolloutPlayer(self.model, self._evaluator, settings, True)
         self._beam, self._root = Beam(self.model, self._evaluator, 0.96), PlanReplay(self.model)
         self._best_first = BestFirst(self.model, self._evaluator, 100_000_000)
@@ -46,7 +49,8 @@ class Searches:
         self._evaluator.load(parse_tree(formula, self._catalogue, names))
 
     def lookahead(self) -> None:
-        self._lookahead.action_values(3)
+        self._pace.begin_move(Meter(limit=CALLS), Clock(math.inf))
+        self._lookahead.mean_values(self._pace)
 
     def rollouts(self) -> None:
         self._player.begin(self.model.calls, Manner(70))

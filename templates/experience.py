@@ -6,21 +6,23 @@ from hyperheur.plugin import (
     MOVABLES,
     NOBODY,
     NPCS,
+    SHOTS,
+    WALL,
     View,
     avatar_of,
+    category_of,
     cell_of,
     count_of,
-    first_in,
+    first_of,
     is_harmful,
     is_rewarding,
     level_size,
     manhattan,
-    next_in,
+    next_of,
     path_to_least_visited,
     path_to_nearest,
     template,
     type_count,
-    type_of,
     visits_to,
 )
 
@@ -56,10 +58,10 @@ def effort_to_collect(view: View) -> float:
 def danger(view: View) -> float:
     """The sum of 10 / (1 + Manhattan distance) over the NPCs and movables of types that have done harm."""
     threat = 0.0
-    for category in (NPCS, MOVABLES):
-        sprite = first_in(view, category)
-        while sprite != NOBODY:
-            if is_harmful(view, type_of(view, sprite)):
+    for harmful in range(WALL + 1, type_count(view)):
+        sprite = first_of(view, harmful) if is_harmful(view, harmful) else NOBODY
+        while category_of(view, sprite) in (NPCS, MOVABLES, SHOTS):
+            if category_of(view, sprite) != SHOTS:
                 threat += 10 / (1 + manhattan(view, avatar_of(view), sprite))
-            sprite = next_in(view, sprite)
+            sprite = next_of(view, sprite)
     return threat

@@ -4,6 +4,7 @@ import dis
 from collections.abc import Callable
 from typing import Any
 
+import llvmlite.binding as llvm
 import numba
 
 from hyperheur.compiling.internals import hook
@@ -76,11 +77,39 @@ def cached_cfunc(function: Callable[..., Any], signature: Any, is_users: bool) -
     """A C callback, loaded from Numba's cache or else compiled into it."""
     # Before it loads anything, Numba imports all that it can compile, SciPy's BLAS included. Only a user's code may
     # need the symbols that those imports define.
-    parts = None if is_users else hook("quick loading")
+    parts, pipeline = None if is_users else hook("quick loading"), _whole_entry_pipeline()
     if parts is None:
-        return numba.cfunc(signature, cache=True, **_OPTIONS)(function)
-    compiled = parts.CFunc(function, (signature.args, signature.return_type), {}, _OPTIONS)
+        return numba.cfunc(signature, cache=True, **pipeline, **_OPTIONS)(function)
+    compiled = parts.CFunc(function, (signature.args, signature.return_type), {}, _OPTIONS, **pipeline)
     compiled.enable_caching()
     compiled._cache.load_overload = compiled._cache._load_overload
     compiled.compile()
     return compiled
+
+
+def _whole_entry_pipeline() -> dict[str, Any]:
+    """As a keyword argument, if there is the hook."""
+    parts = hook("whole entries")
+    if parts is None:
+        return {}
+
+    class EntryLibrary(parts.JITCodeLibrary):  # type: ignore[name-defined]
+        def _optimize_final_module(self) -> None:
+            # For a function that nothing else can call, LLVM drops the status and the arguments that are not used.
+            for function in self._final_module.functions:
+                if function.linkage == llvm.Linkage.linkonce_odr:
+                    function.linkage = "internal"
+            tuning = llvm.create_pipeline_tuning_options(int(numba.config.OPT))
+            # Most loops here turn a few times, fewer than it takes to repay their unrolling.
+            tuning.loop_unrolling = tuning.loop_interleaving = False
+            tuning.loop_vectorization = True
+            passes = llvm.create_pass_builder(self._codegen._tm, tuning)
+            passes.getModulePassManager().run(self._final_module, passes)
+
+    class Pipeline(parts.Compiler):  # type: ignore[name-defined]
+        def compile_extra(self, function: Callable[..., Any]) -> Any:
+            self.state.library = EntryLibrary(self.state.targetctx.codegen(), function.__qualname__)
+            self.state.library.enable_object_caching()
+            return super().compile_extra(function)
+
+    return {"pipeline_class": Pipeline}

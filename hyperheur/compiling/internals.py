@@ -19,6 +19,13 @@ HOOKS = {
         "numba.core.compiler:compile_extra",
         "numba.core.registry:cpu_target",
     ),
+    # Optimises an entry and its kernels as one program. Without it, Numba's usual passes run, and a tick is slower.
+    "whole entries": (
+        "numba.core.codegen:JITCodeLibrary",
+        "numba.core.codegen:JITCodeLibrary._optimize_final_module",
+        "numba.core.codegen:JITCodeLibrary.enable_object_caching",
+        "numba.core.compiler:Compiler",
+    ),
     # Calls a kernel without zeroing stack slots. Without it, Numba emits the call, and a tick is a little slower.
     "lean calls": (
         "numba.core.base:BaseContext.get_arg_packer",

@@ -1,6 +1,8 @@
-"""NumPy records as Numba types, with arrays that take no negative index.
+"""NumPy records as Numba types, made for speed.
 
-Numba would wrap one round, which costs time at each access and hides a stray NONE even from its bounds checks.
+Their arrays take no negative index. Numba would wrap one round, which costs time at each access and hides a stray NONE
+even from its bounds checks. And LLVM is told that different fields never overlap, so that it can keep one in a register
+while another is written.
 """
 
 import operator
@@ -10,11 +12,27 @@ import numba
 import numpy as np
 from numba import types
 from numba.core import cgutils
-from numba.extending import lower_builtin, lower_getattr, models, register_model
+from numba.extending import (
+    lower_builtin,
+    lower_getattr,
+    lower_getattr_generic,
+    lower_setattr_generic,
+    models,
+    register_model,
+)
+
+_CACHE_LINE, _LARGE = 64, 1 << 22
 
 
 def record(**fields: Any) -> np.dtype[np.void]:
-    return np.dtype(list(fields.items()), align=True)
+    """Large fields start on a cache line, so that the sprites in them span as few lines as they can."""
+    formats, offsets, size = [np.dtype(each) for each in fields.values()], [], 0
+    steps = [_CACHE_LINE if each.itemsize >= _LARGE else each.alignment for each in formats]
+    for each, step in zip(formats, steps, strict=True):
+        offsets.append(size + -size % step)
+        size = offsets[-1] + each.itemsize
+    layout = {"names": list(fields), "formats": formats, "offsets": offsets, "itemsize": size + -size % max(steps)}
+    return np.dtype(layout, align=True)  # type: ignore[call-overload]
 
 
 class _Record(types.Record):
@@ -35,6 +53,11 @@ class _List(_Record):
         return types.Array(stored.dtype, 1, "C") if key == "items" else stored
 
 
+class _Overlay(_Record):
+    """A record in memory that at other times holds a different one, so that its fields may overlap any."""
+
+
+register_model(_Overlay)(models.RecordModel)
 register_model(_Record)(models.RecordModel)
 register_model(_List)(models.RecordModel)
 register_model(_Table)(models.NestedArrayModel)
@@ -44,6 +67,10 @@ def list_type(dtype: np.dtype[Any]) -> Any:
     return record_type(dtype, _List)
 
 
+def overlay_type(dtype: np.dtype[Any]) -> Any:
+    return record_type(dtype, _Overlay)
+
+
 def record_type(dtype: np.dtype[Any], kind: type[_Record] = _Record) -> Any:
     if dtype.fields:
         fields = [(name, {"type": record_type(field[0]), "offset": field[1]}) for name, field in dtype.fields.items()]
@@ -51,21 +78,55 @@ def record_type(dtype: np.dtype[Any], kind: type[_Record] = _Record) -> Any:
     return _Table(record_type(dtype.base), dtype.shape) if dtype.ndim == 1 else numba.from_dtype(dtype)
 
 
+def _field_pointer(context: Any, builder: Any, kind: _Record, record: Any, name: str) -> Any:
+    field = kind.typeof(name)
+    stored = context.get_data_type(field.dtype if isinstance(field, types.NestedArray) else field)
+    return cgutils.get_record_member(builder, record, kind.offset(name), stored)
+
+
+def _tag(builder: Any, access: Any, kind: _Record, name: str) -> Any:
+    """Type-based alias analysis. Fields of one name and offset share a tag, so one record may show part of another."""
+    if not isinstance(kind, _Overlay):
+        module, start = builder.module, cgutils.intp_t(0)
+        field = module.add_metadata([f"{name} at {kind.offset(name)}", module.add_metadata(["fields"]), start])
+        access.set_metadata("tbaa", module.add_metadata([field, field, start]))
+    return access
+
+
+@lower_getattr_generic(_Record)
+def _get_field(context: Any, builder: Any, kind: _Record, record: Any, name: str) -> Any:
+    field, pointer = kind.typeof(name), _field_pointer(context, builder, kind, record, name)
+    if isinstance(field, types.Record):
+        return pointer
+    if isinstance(field, types.NestedArray):
+        return _array(context, builder, field, pointer, [cgutils.intp_t(side) for side in field.shape], field.strides)
+    return context.data_model_manager[field].from_data(builder, _tag(builder, builder.load(pointer), kind, name))
+
+
+@lower_setattr_generic(_Record)
+def _set_field(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
+    kind, given = signature.args
+    field, pointer = kind.typeof(name), _field_pointer(context, builder, kind, args[0], name)
+    value = context.data_model_manager[field].as_data(builder, context.cast(builder, args[1], given, field))
+    store = builder.store(value, pointer)
+    if not isinstance(field, types.Record):
+        _tag(builder, store, kind, name)
+
+
+def _array(context: Any, builder: Any, kind: Any, data: Any, shape: list[Any], strides: tuple[int, ...]) -> Any:
+    array, steps = context.make_array(kind)(context, builder), [cgutils.intp_t(stride) for stride in strides]
+    context.populate_array(array, data=data, shape=shape, strides=steps, itemsize=steps[-1], meminfo=None)
+    return array._getvalue()
+
+
 @lower_getattr(_List, "items")
 def _get_items(context: Any, builder: Any, kind: Any, record: Any) -> Any:
     stored = kind.fields["items"].type
     count = builder.load(cgutils.get_record_member(builder, record, kind.offset("count"), cgutils.intp_t))
-    room, size = cgutils.intp_t(stored.shape[0]), cgutils.intp_t(stored.strides[0])
-    array = context.make_array(kind.typeof("items"))(context, builder)
-    context.populate_array(
-        array,
-        data=cgutils.get_record_member(builder, record, kind.offset("items"), context.get_data_type(stored.dtype)),
-        shape=[builder.select(builder.icmp_unsigned("<", count, room), count, room)],
-        strides=[size],
-        itemsize=size,
-        meminfo=None,
-    )
-    return array._getvalue()
+    room = cgutils.intp_t(stored.shape[0])
+    data = cgutils.get_record_member(builder, record, kind.offset("items"), context.get_data_type(stored.dtype))
+    length = builder.select(builder.icmp_unsigned("<", count, room), count, room)
+    return _array(context, builder, kind.typeof("items"), data, [length], stored.strides)
 
 
 def _item_pointer(context: Any, builder: Any, signature: Any, args: Any) -> Any:

@@ -137,7 +137,7 @@ def _choose_crowds(rules: Rules, world: World) -> int:
     return crowds
 
 
-@inlined
+@kernel
 def _link_group(rules: Rules, world: World, sprite_type: int, was_crowd: bool) -> None:
     interests, handle = rules.kinds[sprite_type].interests, world.groups[sprite_type].head
     met, at_edge, meets_crowd = 0, False, interests & rules.work.crowds != 0

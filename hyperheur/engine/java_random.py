@@ -1,5 +1,6 @@
 """`java.util.Random`, draw for draw, on the world's own seed."""
 
+from hyperheur.compiling.bits import wrapped_product
 from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.layout import World
 
@@ -16,7 +17,7 @@ def reseed(world: World, seed: int) -> None:
 
 @inlined
 def _successor(seed: int) -> int:
-    return (seed * _MULTIPLIER + 11) & _MASK
+    return (wrapped_product(seed, _MULTIPLIER) + 11) & _MASK
 
 
 @inlined

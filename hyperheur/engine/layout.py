@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any
 
-from hyperheur.compiling.record_types import record, record_type
+from hyperheur.compiling.record_types import overlay_type, record, record_type
 from hyperheur.vgdl.classes import CLASSES
 from hyperheur.vgdl.effects import EFFECTS, TERMINATIONS
 from hyperheur.vgdl.keys import Form, Key
@@ -262,6 +262,7 @@ RULES = record(
     last_x="i8",  # the screen's last pixel
     last_y="i8",
     type_count="i8",
+    resource_count="i8",
     standing_words="i8",
     sprite_cap="i8",
     update_count="i8",
@@ -298,6 +299,6 @@ Kind = Annotated[Any, record_type(KIND)]
 Rule = Annotated[Any, record_type(RULE)]
 Interaction = Annotated[Any, record_type(INTERACTION)]
 Cell = Annotated[Any, record_type(CELL)]
-Timer = Annotated[Any, record_type(TIMER)]
-Numbers = Annotated[Any, record_type(NUMBERS)]
-Pursuit = Annotated[Any, record_type(PURSUIT)]
+Timer = Annotated[Any, overlay_type(TIMER)]
+Numbers = Annotated[Any, overlay_type(NUMBERS)]
+Pursuit = Annotated[Any, overlay_type(PURSUIT)]

@@ -1,5 +1,6 @@
 """Creating, converting and killing sprites."""
 
+from hyperheur.compiling.bits import scramble
 from hyperheur.compiling.intrinsics import lowest_bit
 from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.grid import relink
@@ -124,7 +125,7 @@ def clean_up(rules: Rules, world: World) -> None:
         piece = rules.terrain[number]
         piece.doomed = False
         world.standing[number >> 6] &= ~bit(number)
-        world.groups[piece.type].razed += ((piece.x * 40503 + piece.y + 1) * 0x1E3779B97F4A7C15) >> 32
+        world.groups[piece.type].razed += scramble((piece.x << 32) + piece.y + 1) >> 32
         _retire(rules, world, piece)
     while work.doomed_types:
         for sprite_type in range(lowest_bit(work.doomed_types), rules.type_count, 64):

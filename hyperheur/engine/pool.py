@@ -46,7 +46,7 @@ def is_standing(world: World, piece: int) -> bool:
     return bool(world.standing[piece >> 6] & bit(piece))
 
 
-@kernel
+@inlined
 def _first_from_piece(rules: Rules, world: World, sprite_type: int, piece: int) -> int:
     while piece < rules.kinds[sprite_type].last_piece:
         word = world.standing[piece >> 6] >> (piece & 63)

@@ -51,6 +51,7 @@ class TableBuilder:
     def build(self) -> None:
         self._fill_level()
         resources = self._game.resources()
+        self._rules["resource_count"] = len(resources)
         for number, sprite_type in enumerate(self._game.types):
             self._fill_kind(number, sprite_type, resources)
         self._fill_rules()

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import networkx as nx
 import numpy as np
 
+from hyperheur.compiling.bits import scramble
 from hyperheur.compiling.intrinsics import address_of, copy_bytes, start_of
 from hyperheur.compiling.jit import Block, Entry, kernel
 from hyperheur.compiling.record_types import record, record_type
@@ -119,7 +120,11 @@ def _begin_level(model: Model, packed: SimState) -> None:
     for sprite_type in range(rules.type_count):
         if not rules.kinds[sprite_type].hidden:
             model.is_visible[sprite_type], model.visible_types[model.visible_count] = True, sprite_type
+            model.type_salts[model.visible_count] = scramble(sprite_type + 1) | 1
             model.visible_count += 1
+    for place in range(rules.update_count):
+        model.mobile_types[model.mobile_count] = rules.update_order[place]
+        model.mobile_count += model.is_visible[rules.update_order[place]]
     model.present.model = model.future.model = address_of(model)
     model.future.world, model.future.is_future = address_of(model.imagined), True
     unpack(model, model.root, address_of(packed))

@@ -1,30 +1,40 @@
 """Hashes of what can be observed of a state, by which searches notice that branches have met."""
 
-from hyperheur.compiling.bits import scramble
-from hyperheur.compiling.intrinsics import trunc
+import numpy as np
+
+from hyperheur.compiling.bits import scramble, wrapped_product
+from hyperheur.compiling.intrinsics import bits_of
 from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.layout import NONE
-from hyperheur.engine.pool import held
+from hyperheur.engine.pool import numbers_in
 from hyperheur.model.forward import USE
 from hyperheur.model.records import Model, SimState, rules_in, world_in
 
-_ODD = 0x2545F4914F6CDD1D
+_ODD, _SALT = 0x2545F4914F6CDD1D, 0x3F58476D1CE4E5B9
 _FINENESS = 4096.0
 
 
 @inlined
-def _mix(key: int, number: int) -> int:
-    return (key + number) * _ODD + (key >> 31)
+def _term(role: int, number: int) -> int:
+    """Keys are sums of these, which the processor can work out side by side."""
+    number = wrapped_product(number, _ODD) + wrapped_product(role, _SALT)
+    number ^= (number >> 32) & 0xFFFFFFFF
+    return wrapped_product(number, number)
 
 
-@kernel
+@inlined
+def _real_term(role: int, number: float) -> int:
+    return _term(role, bits_of(np.rint(number * _FINENESS) + 0.0) >> 16)  # Adding zero takes the sign from -0.0.
+
+
+@inlined
 def inventory_key(model: Model, state: SimState) -> int:
     """What the avatar is and holds."""
-    rules, world = rules_in(model), world_in(state)
+    world = world_in(state)
     avatar = world.sprites[world.avatar]
     key = int(avatar.type)
-    for resource in range(rules.type_count if avatar.purse != NONE else 0):
-        key += held(rules, world, avatar, resource) * scramble(resource + 1)
+    for index in range(rules_in(model).resource_count if avatar.purse != NONE else 0):
+        key += wrapped_product(numbers_in(world, avatar.purse).items[index], scramble(index + 1))
     return key
 
 
@@ -32,17 +42,25 @@ def inventory_key(model: Model, state: SimState) -> int:
 def pose_key(state: SimState) -> int:
     """Where the avatar is and which way it faces."""
     avatar = world_in(state).sprites[world_in(state).avatar]
-    key = _mix(0, (avatar.x << 32) + avatar.y)
-    return _mix(key, (trunc(avatar.facing_x * _FINENESS) << 32) + trunc(avatar.facing_y * _FINENESS))
+    return _term(1, (avatar.x << 32) + avatar.y) + _real_term(2, avatar.facing_x) + _real_term(3, avatar.facing_y)
 
 
-@kernel
+@inlined
 def avatar_key(model: Model, state: SimState) -> int:
     world = world_in(state)
     avatar = world.sprites[world.avatar]
-    key = _mix(pose_key(state), inventory_key(model, state))
-    key = _mix(key, (trunc(world.score) << 32) + 4 * avatar.health + 2 * avatar.dead + (world.last_success == USE))
-    return _mix(key, trunc(avatar.speed * _FINENESS) << 32)
+    condition = 4 * avatar.health + 2 * avatar.dead + (world.last_success == USE)
+    key = pose_key(state) + _term(4, inventory_key(model, state)) + _term(5, condition)
+    return key + _real_term(6, world.score) + _real_term(7, avatar.speed)
+
+
+@inlined
+def census_key(model: Model, state: SimState) -> int:
+    """How many sprites each visible type has."""
+    key = 0
+    for index in range(model.visible_count):
+        key += wrapped_product(world_in(state).groups[model.visible_types[index]].count, model.type_salts[index])
+    return key
 
 
 @kernel
@@ -50,18 +68,15 @@ def scene_key(model: Model, state: SimState) -> int:
     """The types and positions of all the other visible sprites. Two of one type may change places unnoticed."""
     world, key = world_in(state), 0
     for index in range(model.visible_count):
-        sprite_type = model.visible_types[index]
-        group = world.groups[sprite_type]
-        if not group.count:
-            continue
-        key = _mix(key, (group.razed << 32) + (group.count << 8) + sprite_type)
-        handle = group.head
+        group = world.groups[model.visible_types[index]]
+        key += wrapped_product((group.razed << 20) + group.count, model.type_salts[index])
+    for index in range(model.mobile_count):
+        handle = world.groups[model.mobile_types[index]].head
         while handle != NONE:
             sprite = world.sprites[handle]
-            if handle != world.avatar:
-                key += scramble((sprite_type << 56) + (sprite.x << 28) + sprite.y)
+            key += _term(8 + index, (sprite.x << 32) + sprite.y) if handle != world.avatar else 0
             handle = sprite.next
-    return scramble(key)
+    return key
 
 
 @inlined

@@ -134,6 +134,11 @@ def _category(view: View, sprite: Sprite) -> int:
     return sprite_category(rules_of(view), sprite)
 
 
+@inlined
+def category_of(view: View, sprite: Handle) -> int:
+    return _category(view, _sprite(view, sprite)) if sprite >= 0 else NOBODY
+
+
 @kernel
 def _seek(view: View, category: int, sprite_type: int, sprite: int) -> int:
     """The first of a category at or after `sprite`, going on through the later types."""
@@ -161,7 +166,10 @@ def next_in(view: View, sprite: Handle) -> int:
     """The next sprite of the same category, or NOBODY."""
     if sprite < 0:
         return NOBODY
-    return _seek(view, _category(view, _sprite(view, sprite)), type_of(view, sprite), next_of(view, sprite))
+    category, following = category_of(view, sprite), next_of(view, sprite)
+    if category_of(view, following) == category:
+        return following
+    return _seek(view, category, type_of(view, sprite), following)
 
 
 @kernel

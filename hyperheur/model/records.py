@@ -17,6 +17,7 @@ MAX_LIST_LENGTH = 1 << 17
 MAX_DISTANCES = 1 << 23
 IMPASSABLE = 255
 MAX_MATCHED = 12
+NEAREST_KEPT = 512
 
 # A world as a search holds it: of the same size, but with only the fields that every agent may read.
 _PUBLIC = {name: cast(Any, WORLD.fields)[name] for name in ("score", "tick", "outcome")}
@@ -65,9 +66,12 @@ MODEL = record(
     effort="i8",  # a rough measure of the work since the last check-in
     present=VIEW,
     future=VIEW,
-    # Whatever reads sprites goes by these two, which are the only trace of the rules' `hidden`.
+    # Whatever reads sprites goes by these, which are the only trace of the rules' `hidden`.
     visible_count="i8",
     visible_types=("i4", MAX_TYPES),
+    type_salts=("i8", MAX_TYPES),  # a random number for each of those, for hashing
+    mobile_count="i8",
+    mobile_types=("i4", MAX_TYPES),  # the visible ones that can be in the pool
     is_visible=("u1", MAX_TYPES),
     # What the agent has found out.
     seen=("u1", MAX_TYPES),
@@ -82,6 +86,8 @@ MODEL = record(
     row_owners=("i4", MAX_CELLS),  # source cell + 1 of each cached row
     queue=("i4", MAX_CELLS),
     distances=("u2", MAX_DISTANCES),
+    graph_changes="i8",
+    nearest=(record(key="i8", length="f8"), NEAREST_KEPT),  # the latest paths to the nearest terrain of a type
     move_row_owners=("i4", MAX_CELLS),
     move_distances=("u2", MAX_DISTANCES),
     matching=_MATCHING,

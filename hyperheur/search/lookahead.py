@@ -32,6 +32,8 @@ MAX_DEPTH = 8
 WIN_VALUE = 1e12  # beyond any sum of tree values; a loss is worth minus this
 _PER_STEP = WIN_VALUE / 100  # an earlier win, or a later loss, is better
 _MEMO_SIZE = 1 << 12
+_SLICE_CALLS = 2000  # of repeated passes, between two looks at the budget
+_ACTIONS = tuple(Action)
 
 # A plan is the best actions from a state on, three bits each, the first lowest.
 _FRAME = record(seed="i8", key="i8", todo="i8", action="i8", own="f8", best="f8", plan="i8", total="f8", seen="i8")
@@ -43,6 +45,8 @@ _LOOKAHEAD = record(
     pass_number="i8",
     action_values=("f8", ACTION_COUNT),
     action_plans=("i8", ACTION_COUNT),
+    passes="i8",
+    totals=("f8", ACTION_COUNT),  # of the action values of those passes
     has_seen_loss="?",
     frames=(_FRAME, MAX_DEPTH + 1),
     memo=(record(key="i8", pass_number="i8", value="f8", plan="i8"), _MEMO_SIZE),
@@ -73,29 +77,28 @@ class Lookahead:
 
     def action_values(self, depth: int, calls: int = UNLIMITED) -> dict[Action, float] | None:
         """From one pass; None if the calls ran out."""
-        self._record["depth"] = min(depth, self._depth)
-        self._model.run(_look_from_root, calls, self._evaluator.address, self.address, look_ahead.address)
-        if self._model.is_exhausted:
-            return None
-        values = zip(Action, self._record["action_values"].tolist(), strict=True)
-        return {action: value for action, value in values if value > -math.inf}
+        return self._means() if self._make_passes(min(depth, self._depth), 0, calls) else None
 
     def mean_values(self, pace: Pace, repeats: bool = True) -> dict[Action, float]:
         """Each action's mean value over as many passes as fit; empty if not even one step could be looked at.
 
         The first passes deepen by one step each, so a budget that is too small gives all actions the same lesser depth.
         """
-        totals: dict[Action, float] = {}
-        depth = passes = 0
-        while depth < self._depth or repeats:
-            values = pace.spend(partial(self.action_values, depth + 1))
-            if values is None:
-                break
-            if depth < self._depth:
-                depth, passes, totals = depth + 1, 1, values
-            else:
-                passes, totals = passes + 1, {action: totals[action] + value for action, value in values.items()}
-        return {action: total / passes for action, total in totals.items()}
+        self._record["passes"] = 0
+        if all(pace.spend(partial(self._make_passes, depth + 1, 0)) for depth in range(self._depth)):
+            while repeats and pace.spend(partial(self._make_passes, self._depth, _SLICE_CALLS)):
+                pass
+        return self._means()
+
+    def _make_passes(self, depth: int, more_calls: int, calls: int) -> bool:
+        """Returns whether the calls sufficed. With no `more_calls`, one pass takes the place of all earlier ones."""
+        self._record["depth"] = depth
+        arguments = self._evaluator.address, self.address, look_ahead.address, more_calls
+        return bool(self._model.run(_look_from_root, calls, *arguments))
+
+    def _means(self) -> dict[Action, float]:
+        passes, totals = int(self._record["passes"]), zip(_ACTIONS, self._record["totals"].tolist(), strict=True)
+        return {action: total / passes for action, total in totals if passes and total > -math.inf}
 
 
 @inlined
@@ -118,8 +121,19 @@ def _is_remembered(search: LookaheadRecord, key: int) -> bool:
 
 
 @Entry
-def _look_from_root(model: Model, evaluator: EvaluatorRecord, search: LookaheadRecord, look_ahead: int) -> None:
-    call_at(look_ahead, model, evaluator, search, model.root)
+def _look_from_root(
+    model: Model, evaluator: EvaluatorRecord, search: LookaheadRecord, look_ahead: int, more_calls: int
+) -> int:
+    pause_at = model.calls + more_calls
+    while True:
+        call_at(look_ahead, model, evaluator, search, model.root)
+        if model.exhausted:
+            return False
+        search.passes = search.passes + 1 if more_calls else 1
+        for action in range(ACTION_COUNT):
+            search.totals[action] = search.action_values[action] + (search.totals[action] if more_calls else 0.0)
+        if model.calls >= pause_at:
+            return True
 
 
 @Entry

@@ -10,15 +10,13 @@ from hyperheur.compiling.jit import inlined
 from hyperheur.compiling.record_types import record, record_type
 from hyperheur.model.forward import observe
 from hyperheur.model.guards import NOBODY
-from hyperheur.model.keys import inventory_key
+from hyperheur.model.keys import census_key, inventory_key
 from hyperheur.model.observe import (
     avatar_cell,
     cell_number,
-    count_of,
     first_mobile,
     is_avatar_type,
     next_of,
-    type_count,
 )
 from hyperheur.model.records import Model, SimState
 
@@ -37,18 +35,20 @@ def forget_facts(novelty: Any, most_states: int) -> None:
 @inlined
 def census_of(model: Model, state: SimState) -> int:
     """A hash of what the avatar holds, and of how many sprites each type has."""
-    view, census = observe(model, state), inventory_key(model, state)
-    for sprite_type in range(type_count(view)):
-        census = census * 1_000_003 + count_of(view, sprite_type)
-    return scramble(census)
+    return scramble(census_key(model, state) + inventory_key(model, state))
 
 
 @inlined
 def _sight(novelty: Novelty, fact: int) -> int:
-    """Count the fact once more; returns the bit length of its earlier count."""
-    place, length = fact & novelty.mask, 0
-    count = int(novelty.facts[place])
-    novelty.facts[place] = min(count + 1, 0xFFFF)
+    """Count the fact once more; returns its earlier count."""
+    count = int(novelty.facts[fact & novelty.mask])
+    novelty.facts[fact & novelty.mask] = min(count + 1, 0xFFFF)
+    return count
+
+
+@inlined
+def _rank(count: int) -> int:
+    length = 0
     while count >> length:
         length += 1
     return length
@@ -57,7 +57,7 @@ def _sight(novelty: Novelty, fact: int) -> int:
 @inlined
 def sight_avatar(model: Model, novelty: Novelty, state: SimState, census: int) -> int:
     """Count the avatar's fact. Returns its rank, which is 0 if it is new."""
-    return _sight(novelty, census + avatar_cell(observe(model, state)))
+    return _rank(_sight(novelty, census + avatar_cell(observe(model, state))))
 
 
 @inlined
@@ -65,9 +65,10 @@ def sight_scene(model: Model, novelty: Novelty, state: SimState, census: int) ->
     """Count all the other facts. Returns the rank of the rarest."""
     view, rarest = observe(model, state), _sight(novelty, census - 1)
     novelty.censuses += not rarest
-    for sprite_type in range(type_count(view)):
+    for index in range(model.mobile_count):
+        sprite_type = model.mobile_types[index]
         sprite = NOBODY if is_avatar_type(view, sprite_type) else first_mobile(view, sprite_type)
         while sprite != NOBODY:
             rarest = min(rarest, _sight(novelty, scramble(census + sprite_type + 1) + cell_number(view, sprite)))
             sprite = next_of(view, sprite)
-    return rarest
+    return _rank(rarest)

@@ -11,7 +11,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from hyperheur.compiling.intrinsics import address_of
-from hyperheur.compiling.jit import Block, Entry
+from hyperheur.compiling.jit import Block, Entry, inlined
 from hyperheur.compiling.record_types import record, record_type
 from hyperheur.errors import HyperheurError
 from hyperheur.model.evaluator import Evaluator
@@ -22,10 +22,14 @@ from hyperheur.trees.tree import LARGEST_VALUE, MAX_NODES, Tree, is_constant
 
 MAX_LISTS = 16
 NONE = -1
-# Registers: the view's address, then each list's, then one for each node of the tree.
-_VIEW_REGISTER, FIRST_LIST_REGISTER, FIRST_NODE_REGISTER = 0, 1, 1 + MAX_LISTS
+# Registers: the view's address, a zero, each list's address, and then one for each node of the tree.
+_VIEW_REGISTER, _ZERO_REGISTER, FIRST_LIST_REGISTER, FIRST_NODE_REGISTER = 0, 1, 2, 2 + MAX_LISTS
 
-INSTRUCTION = record(address="i8", shape="i2", result="i2", fills="i2", arguments=("i2", MAX_ARGUMENTS))
+# Most nodes are weights and sums, which would cost more to call than to do. So each instruction goes on to multiply its
+# result by `weight` and to add the register `addend`. One with no address starts from the last instruction's result.
+INSTRUCTION = record(
+    address="i8", weight="f8", addend="i2", shape="i2", result="i2", fills="i2", arguments=("i2", MAX_ARGUMENTS)
+)
 _MACHINE = record(
     function="i8",
     instruction_count="i8",
@@ -63,9 +67,15 @@ class Program:
 
 
 def compile_tree(tree: Tree, catalogue: Mapping[str, Member]) -> Program:
-    instructions = []
+    instructions, count = np.zeros(len(tree), INSTRUCTION), 0
     registers: list[float] = []
     free_lists = list(range(MAX_LISTS))
+
+    def append(register: int, fills: int = NONE, address: int = 0, shape: int = 0, *arguments: int) -> None:
+        nonlocal count
+        padded = arguments + (_VIEW_REGISTER,) * (MAX_ARGUMENTS - len(arguments))
+        instructions[count] = (address, 1.0, _ZERO_REGISTER, shape, register, fills, padded)
+        count += 1
 
     def emit(node: Any, children: list[int]) -> int:
         register = FIRST_NODE_REGISTER + len(registers)
@@ -73,6 +83,16 @@ def compile_tree(tree: Tree, catalogue: Mapping[str, Member]) -> Program:
         if is_constant(node):
             return register
         member, fills = catalogue[node.name], NONE
+        last = instructions[count - 1]
+        # A first operand is worked out last, and a constant not at all.
+        if member.is_built_in and node.name == "add" and last["result"] == children[0]:
+            if last["addend"] != _ZERO_REGISTER:
+                append(children[0])
+            instructions[count - 1]["addend"] = children[1]
+            return children[0]
+        if member.is_built_in and node.name == "weighted" and last["result"] == children[1]:
+            last["weight"] = registers[children[0] - FIRST_NODE_REGISTER]
+            return children[1]
         if member.result in LIST_TYPES:
             if not free_lists:
                 raise HyperheurError(f"the tree needs more than the limit of {MAX_LISTS} lists at once")
@@ -82,13 +102,12 @@ def compile_tree(tree: Tree, catalogue: Mapping[str, Member]) -> Program:
         arguments = [given[kind] if kind in given else next(child) for kind in member.call_parameters]
         # Below a leading 1, bit n of the shape says whether argument n is a real.
         shape = (1 << len(arguments)) + sum(is_real(kind) << place for place, kind in enumerate(member.call_parameters))
-        padding = [_VIEW_REGISTER] * (MAX_ARGUMENTS - len(arguments))
-        instructions.append((member.entry.address, shape, register, fills, arguments + padding))
+        append(register, fills, member.entry.address, shape, *arguments)
         free_lists.extend(used - FIRST_LIST_REGISTER for used in children if used < FIRST_NODE_REGISTER)
         return register if fills == NONE else FIRST_LIST_REGISTER + fills
 
     tree.fold(emit)
-    return Program(np.array(instructions, INSTRUCTION), registers)
+    return Program(instructions[:count], registers)
 
 
 @intrinsic
@@ -116,25 +135,32 @@ def _call_shaped(typing_context: Any, address: Any, shape: Any, values: Any) -> 
     return types.float64(types.int64, types.int64, types.UniTuple(types.float64, MAX_ARGUMENTS)), generate
 
 
+@inlined
+def _call(machine: Machine, index: int) -> float:
+    registers, instruction = machine.registers, machine.instructions[index]
+    if instruction.fills != NONE:
+        machine.lists[instruction.fills].count = 0
+    at = instruction.arguments
+    first, second = registers[at[0]], registers[at[1]]
+    values = first, second, registers[at[2]], registers[at[3]], registers[at[4]], registers[at[5]]
+    return _call_shaped(instruction.address, instruction.shape, values)
+
+
+@inlined
+def _bounded(value: float) -> float:
+    if abs(value) <= LARGEST_VALUE:
+        return value
+    return LARGEST_VALUE if value > 0 else -LARGEST_VALUE if value < 0 else 0.0
+
+
 @Entry
 def _run(machine: Machine, view: View) -> float:
     registers, value = machine.registers, 0.0
     registers[_VIEW_REGISTER] = address_of(view)
     for index in range(machine.instruction_count):
         instruction = machine.instructions[index]
-        if instruction.fills != NONE:
-            machine.lists[instruction.fills].count = 0
-        at = instruction.arguments
-        values = (
-            registers[at[0]],
-            registers[at[1]],
-            registers[at[2]],
-            registers[at[3]],
-            registers[at[4]],
-            registers[at[5]],
-        )
-        value = _call_shaped(instruction.address, instruction.shape, values)
-        if not abs(value) <= LARGEST_VALUE:
-            value = LARGEST_VALUE if value > 0 else -LARGEST_VALUE if value < 0 else 0.0
+        if instruction.address:
+            value = _bounded(_call(machine, index))
+        value = _bounded(registers[instruction.addend] + _bounded(instruction.weight * value))
         registers[instruction.result] = value
     return value

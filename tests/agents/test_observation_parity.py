@@ -83,6 +83,7 @@ READINGS = {
     "avatar_holds": ("avatar_holds(view, 4)", lambda seen: seen.avatar.resources.get(4, 0)),
     "avatar_holds_in_all": ("avatar_holds_in_all(view)", lambda seen: sum(seen.avatar.resources.values())),
     "avatar_of": (f"position_of(view, {ME})[1]", lambda seen: seen.avatar.y / seen.block_size),
+    "category_of": (f"category_of(view, {DOOR})", lambda seen: of_type(seen, "goal")[0].category),
     "cell_of": (f"cell_of(view, {ME})[0]", lambda seen: cell(seen, seen.avatar)[0]),
     "cheapest_matching": ("cheapest_matching(view, 6, 4)", bats_matched_to_coins),
     "cost_of_cell": ("cost_of_cell(view, 5, 1) + cost_of_cell(view, 0, 0)", lambda seen: cost(seen, 5, 1) + IMPASSABLE),
@@ -143,6 +144,7 @@ KEYS = {
     "inventory_key": inventory,
     "pose_key": pose,
     "avatar_key": avatar,
+    "census_key": lambda seen: tuple(np.bincount(seen.sprites()["type"])),
     "scene_key": scene,
     "state_key": lambda seen: (scene(seen), avatar(seen)),
 }

@@ -231,22 +231,24 @@ def test_a_small_call_budget_is_never_passed(calls, npc):
 
 
 def test_a_new_tree_waits_while_a_search_goes_on():
-    budget = Budget.parse("300calls")
+    budget = Budget.parse("60calls")
     with closing(resolve_agent("gp-search", {"population": 4, "horizon": 5}).make(budget, 1)) as agent:
         agent.prepare()
-        moves, crowned = Referee(make_game(STOREROOM, PUSHING), 1, agent, budget).play(), []
+        moves, waited = Referee(make_game(STOREROOM, PUSHING), 1, agent, budget).play(), 0
+        was_searching, tree = False, None
         for _ in itertools.islice(moves, 100):
-            crowned += [news for news in agent.take_news() if hasattr(news, "tree")]
+            assert agent.best_tree == tree or not was_searching
+            waited += was_searching and agent._latest.tree != tree
+            was_searching, tree = agent._policy.keeps_tree, agent.best_tree
         moves.close()
-        assert agent.progress.generations > 100
-    assert 2 <= len(crowned) < 25
+    assert waited > 5 and len({str(news.tree) for news in agent.take_news() if hasattr(news, "tree")}) > 2
 
 
 def test_its_memory_is_released_without_a_garbage_collection(monkeypatch):
     blocks, make = [], Block.__init__
 
-    def make_and_watch(block, dtype, count=1):
-        make(block, dtype, count)
+    def make_and_watch(block, *arguments, **options):
+        make(block, *arguments, **options)
         blocks.append(weakref.ref(block))
 
     game, budget = make_game(STOREROOM, PUSHING), Budget.parse("3000calls")

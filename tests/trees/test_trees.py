@@ -12,6 +12,7 @@ from support import Bench, make_game
 import hyperheur
 from hyperheur import Action, HyperheurError
 from hyperheur.trees.gp_types import LIST_TYPES, NUMBER
+from hyperheur.trees.program import FIRST_LIST_REGISTER
 from hyperheur.trees.registry import OUTPUT_PARAMETER, VIEW_PARAMETER, is_real
 from hyperheur.trees.set_files import load_primitive_set, shipped_sets
 from hyperheur.trees.text import format_tree, parse_tree
@@ -29,7 +30,7 @@ def random_trees(primitives, sprite_types, count=1000):
 @pytest.mark.parametrize("name", shipped_sets())
 def test_print_then_parse_gives_the_same_tree(name):
     primitives = load_primitive_set(name)
-    trees = random_trees(primitives, range(len(NAMES)))
+    trees = random_trees(primitives, range(len(NAMES)), 2500)
     for tree in trees:
         assert parse_tree(format_tree(tree, NAMES), primitives.catalogue, NAMES) == tree
     assert {node.name for tree in trees for node in tree} >= set(primitives.odds)
@@ -40,7 +41,7 @@ def wrapper(member, bench):
     bench.value()  # This gives the machine its view.
     machine = bench.evaluator._machine
     number = LIST_TYPES.index(member.result) if member.result in LIST_TYPES else None
-    out = None if number is None else int(machine["registers"][1 + number])
+    out = None if number is None else int(machine["registers"][FIRST_LIST_REGISTER + number])
     given = {VIEW_PARAMETER: int(machine["registers"][0]), OUTPUT_PARAMETER: out}
 
     def call(*children):
