@@ -8,7 +8,7 @@ play: $(VENV)/installed
 	$(BIN)/hyperheur play
 
 test: $(VENV)/installed-dev
-	$(BIN)/pytest $(PYTEST_OPTIONS)
+	$(BIN)/pytest --numprocesses auto --dist worksteal $(PYTEST_OPTIONS)
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

@@ -16,7 +16,7 @@ from benchmarking import write_table
 
 import hyperheur
 
-GAME, CALLS, SEED, TRAINING_LEVELS = "realsokoban", 300_000_000, 1501, 250
+GAME, CALLS, SEED, TRAINING_LEVELS = "realsokoban", 250_000_000, 1501, 250
 TO_VGDL = str.maketrans("# .$@", "w.o*A")
 VARIANTS = {"champion": {}, "random-search": {"newcomers": 1}}
 

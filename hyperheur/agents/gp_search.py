@@ -1,12 +1,15 @@
 """How gp-search chooses a move: by solving the game if it is deterministic, and otherwise by a beam of safe lines."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from hyperheur.agents.policy import AgentKind, Policy, Resources
 from hyperheur.evolution.settings import GPSettings, Rate
+from hyperheur.evolution.snapshots import Need
 from hyperheur.model.forward import LAST_TICK
 from hyperheur.model.observation import Observation
 from hyperheur.search.beam import BEAM_BYTES, DIED_OUT, MAX_LENGTH, Beam, Win
@@ -19,6 +22,8 @@ from hyperheur.search.solver import Solver
 from hyperheur.vgdl.actions import Action
 
 _DARING_AT_THE_END = 0.3
+_PATIENCE = 100  # moves without a new best score
+_FULL_ALLOWANCE, _LEAST_EFFORT = 10_000, 0.25
 
 
 class DeepSearchSettings(GPSettings):
@@ -29,6 +34,15 @@ class DeepSearchSettings(GPSettings):
     solve: bool = Field(True, description="Stand still and search for a win if the game proves deterministic.")
     gather: bool = Field(True, description="Keep a win in hand while points can be had; false takes the quickest win.")
     memory: int = Field(600, ge=100, le=64_000, description="Megabytes that the searches may fill.")
+
+    @model_validator(mode="after")
+    def _suit_the_allowance(self) -> Self:
+        """A generation of the usual size would outlast most games on a small allowance."""
+        effort = min(max(math.sqrt(self.allowance / _FULL_ALLOWANCE), _LEAST_EFFORT), 1)
+        for name, share in {"population": effort, "coast": effort, "horizon": math.sqrt(effort)}.items():
+            if name not in self.model_fields_set:
+                vars(self)[name] = round(getattr(self, name) * share)
+        return self
 
 
 class DeepSearch(Policy):
@@ -41,14 +55,16 @@ class DeepSearch(Policy):
         self._solver = Solver(given.model, given.evaluator, self._pace, settings.memory * 10**6 - BEAM_BYTES)
         # Held here, since a solver that held its own generator would keep its memory until a full garbage collection.
         self._proposals: Iterator[Action] | None = None
-        self._plan = b""
+        self._plan, self._best_score, self._fruitless_moves = b"", -math.inf, 0
 
     @property
-    def keeps_tree(self) -> bool:
-        return self._solver.is_searching
+    def need(self) -> Need:
+        return "search" if self._solver.is_searching else "progress" if self._fruitless_moves > _PATIENCE else "play"
 
     def choose(self, observation: Observation) -> Action:
         legal, solver = {Action.NIL, *observation.actions}, self._solver
+        self._fruitless_moves = 0 if observation.score > self._best_score else self._fruitless_moves + 1
+        self._best_score = max(self._best_score, observation.score)
         solver.observation, self._proposals = observation, self._proposals or solver.moves(self._generator)
         proposal = next(self._proposals, None) if self._settings.solve else None
         is_sure = proposal is not None and solver.is_deterministic

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
+from hyperheur.evolution.snapshots import Need
 from hyperheur.model.evaluator import Evaluator
 from hyperheur.model.forward_model import ForwardModel
 from hyperheur.model.observation import Observation
@@ -39,9 +40,9 @@ class Policy(ABC):
         """The model has observed the state, and the pace has begun the move."""
 
     @property
-    def keeps_tree(self) -> bool:
-        """Whether a search goes on from the last move, so that a new tree has to wait."""
-        return False
+    def need(self) -> Need:
+        """While it is "search", a search goes on from the last move, so that a new tree has to wait."""
+        return "play"
 
 
 @dataclass(frozen=True)

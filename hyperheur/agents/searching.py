@@ -106,13 +106,13 @@ class GPAgent(SearchingAgent):
         return TreeEvaluator(self._primitives.catalogue)
 
     def _learn(self, observation: Observation, clock: Clock) -> None:
-        is_solving = self._policy.keeps_tree
-        news = self._learner.exchange(Snapshot(observation, self._model.memory, is_solving)) if self._learner else []
+        need = self._policy.need
+        news = self._learner.exchange(Snapshot(observation, self._model.memory, need)) if self._learner else []
         if isinstance(self._learner, TimedLearner):
             self._pace.set_deadline(clock)  # Otherwise the model would take the learner's turn for one slow step.
         self._latest = next((item for item in reversed(news) if isinstance(item, Champion)), self._latest)
         self._news += [item for item in news if not isinstance(item, Champion)]
-        if self._latest.tree != self._champion.tree and not self._policy.keeps_tree:
+        if self._latest.tree != self._champion.tree and need != "search":
             self._adopt(self._latest)
 
     def _adopt(self, champion: Champion) -> None:

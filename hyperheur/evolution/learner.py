@@ -132,6 +132,9 @@ class Learner:
                 objectives[key].append(self._judge.objectives(rollout))
                 results[key].append(objectives[key][-1][0])
                 self.progress.evaluations += 1
+                # On a small allowance, the very first round lasts long enough to lose a game.
+                if not number and not round_number and max(results.values()) == results[key]:
+                    self._news.append(Champion(Tree(distinct[key]), results[key][0], number))
             racing.sort(key=lambda key: (-fmean(results[key]), len(key)))
             if number == 0 or round_number == settings.states - 1:
                 leader = max(racing, key=lambda key: (len(results[key]), fmean(results[key])))

@@ -32,6 +32,7 @@ from hyperheur.trees.tree import Tree
 LEARNER_KILLED = "the learner's process died"
 _QUEUE_LENGTH = 4
 _SEARCH_CALLS_FOR_A_STEP = 40  # so that a search costs about what a rollout does
+_LONGER_FOR_PROGRESS = 3
 _SLICE_CALLS = 2000
 _SLICE_SECONDS = 0.0004  # short, since the next tree may be many times slower
 _SLICE_LIMIT = 0.25  # of a move's time; a slice that lasts longer is cut off
@@ -49,12 +50,16 @@ def _following(
     seeds: Sequence[Tree],
 ) -> Learner:
     """A learner whose cases start from the game's newest state. `latest` is told the round of the race."""
-    rollout = Manner(settings.horizon, settings.coast, stride=settings.stride)
-    search = replace(QUICK, search_calls=settings.horizon * _SEARCH_CALLS_FOR_A_STEP)
+    manners = {
+        "play": Manner(settings.horizon, settings.coast, stride=settings.stride),
+        # A lookahead dies where a deep search would not, so the trees that lead anywhere lose on survival.
+        "progress": replace(QUICK, horizon=_LONGER_FOR_PROGRESS * settings.horizon),
+        "search": replace(QUICK, search_calls=settings.horizon * _SEARCH_CALLS_FOR_A_STEP),
+    }
 
     def next_case(round_number: int) -> Case:
         snapshot = latest(round_number)
-        return Case(snapshot, 0, search if snapshot.is_solving else rollout)
+        return Case(snapshot, 0, manners[snapshot.need])
 
     return Learner(settings, primitives, seed, next_case, judge, seeds)
 

@@ -1,9 +1,14 @@
 """The states that trees are tried from."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from hyperheur.model.forward_model import Memory
 from hyperheur.model.observation import Observation
+
+# What the agent needs of a tree: play from step to step, a way forward when play has long brought nothing, or a shorter
+# search while it stands still.
+Need = Literal["play", "progress", "search"]
 
 
 @dataclass(frozen=True)
@@ -12,4 +17,4 @@ class Snapshot:
 
     observation: Observation
     memory: Memory
-    is_solving: bool = False  # The agent stands still here, and searches for a win.
+    need: Need = "play"

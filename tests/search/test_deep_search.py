@@ -239,7 +239,7 @@ def test_a_new_tree_waits_while_a_search_goes_on():
         for _ in itertools.islice(moves, 100):
             assert agent.best_tree == tree or not was_searching
             waited += was_searching and agent._latest.tree != tree
-            was_searching, tree = agent._policy.keeps_tree, agent.best_tree
+            was_searching, tree = agent._policy.need == "search", agent.best_tree
         moves.close()
     assert waited > 5 and len({str(news.tree) for news in agent.take_news() if hasattr(news, "tree")}) > 2
 
