@@ -287,3 +287,22 @@ def test_a_deadline_stops_a_kernel_whatever_calls_it_was_granted():
     assert 0 < bench.model.calls <= 256
     bench.model.stop_within(60)
     assert replay.play(10**6)
+
+
+def test_defaults_shrink_with_a_small_allowance_and_given_values_stay():
+    def sizes(**given):
+        return [resolve_agent("gp-search", given).settings[name] for name in ("population", "coast", "horizon")]
+
+    assert sizes() == sizes(allowance=10_000) == [32, 250, 70]
+    assert sizes(allowance=900) == [10, 75, 38]
+    assert sizes(allowance=900, population=32) == [32, 75, 38]
+    assert sizes(allowance=0) == [8, 62, 35]
+
+
+def test_the_learner_seeks_progress_only_after_a_hundred_moves_without_points():
+    budget = Budget.parse("50calls")
+    with closing(resolve_agent("gp-search", {"solve": False, "generations": 0}).make(budget, 1)) as agent:
+        agent.prepare()
+        with closing(Referee(make_game("A..wg"), 1, agent, budget).play()) as moves:
+            needs = [agent._policy.need for _ in itertools.islice(moves, 103)]
+    assert needs == ["play"] * 101 + ["progress"] * 2
