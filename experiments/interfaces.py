@@ -4,6 +4,7 @@ python experiments/interfaces.py GAMES > experiments/results/interfaces.csv
 """
 
 import pickle
+import random
 import shlex
 import shutil
 import subprocess
@@ -21,11 +22,12 @@ from benchmarking import benchmark_options, game_paths, lasting, saved, tiled, w
 
 import hyperheur
 import hyperheur.gym
+from hyperheur.model.observation import Meter
 from hyperheur.runs.storage import write_record
 from hyperheur.studies.folder import store
 
 TICKS, GAMES, RESULTS, GENERATIONS = 200, 20, 4000, 1
-BUDGET, ALLOWANCE = "200calls", 800
+BUDGET, ALLOWANCE, SOLVING_CALLS = "200calls", 800, 100_000
 Case = tuple[str, str | None, Callable[[], object] | None]  # its name, the command, and the same work in Python
 
 
@@ -72,6 +74,8 @@ def viewing(game: str) -> Iterator[Case]:
 def by_cells(base: hyperheur.Game, scale: int) -> Iterator[Case]:
     name = saved(lasting(tiled(base) if scale > 1 else base, TICKS), f"cells{scale}")
     state, environment = hyperheur.load_game(name).start(1), gymnasium.make("hyperheur/VGDL-v0", game=name)
+    seen = hyperheur.Observation(state, random.Random(1), Meter())
+    tree = hyperheur.load_heuristic("10 * score - minimum(paths_to_portals) - danger", state.game)
 
     def gym_episode() -> None:
         environment.reset(seed=1)
@@ -79,11 +83,17 @@ def by_cells(base: hyperheur.Game, scale: int) -> Iterator[Case]:
             environment.step(0)
 
     yield "check, load_game", f"check {name}", partial(hyperheur.load_game, name)
+    yield "check --export", f"check {name} --export out/levels.png", None
+    yield "solve", f"solve {name} --calls {SOLVING_CALLS}", lambda: list(hyperheur.solve(name, calls=SOLVING_CALLS))
     yield "bench engine", f"bench engine {name}", None
     yield "Game.start", None, state.game.start
     yield "State.copy and advance", None, lambda: state.copy().advance(hyperheur.Action.UP)
     yield "State.sprites", None, state.sprites
     yield "State.avatar and actions", None, lambda: (state.avatar, state.actions)
+    yield "Observation.copy and advance", None, lambda: seen.copy().advance(hyperheur.Action.UP)
+    yield "Observation.sprites", None, seen.sprites
+    yield "Observation.grid", None, seen.grid
+    yield "a tree, called from Python", None, partial(tree, seen)
     yield "pickling a State", None, lambda: pickle.loads(pickle.dumps(state))
     yield "an episode in Gymnasium", None, gym_episode
     for agent in ("gp", "gp-search", "rhea"):

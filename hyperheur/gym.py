@@ -44,7 +44,6 @@ class VGDLEnv(gymnasium.Env[Grid, np.int64]):
         self.render_mode = render_mode
         self._path = find_game(game, games).absolute()
         self._use(load_game(game, level, games=games))
-        self._visible = np.array([not kind.values["hidden"] for kind in self.game.description.types], np.uint8)
         self.actions, self._shape = _actions_of(self.game), _shape_of(self.game)
         self.action_space = gymnasium.spaces.Discrete(len(self.actions))
         self.observation_space = gymnasium.spaces.Box(0, 1, self._shape, np.uint8)
@@ -62,11 +61,12 @@ class VGDLEnv(gymnasium.Env[Grid, np.int64]):
         """The game's own endings, its Timeout among them, terminate an episode. GVGAI's cap on ticks truncates it."""
         if not 0 <= action < len(self.actions):
             raise ValueError(f"an action must be from 0 to {len(self.actions) - 1}, not {action!r}")
-        before = self._state.score
-        self._state.advance(self.actions[action])
-        truncated = self._state.capped
-        terminated = self._state.outcome is not None and not truncated
-        return self._grid(), self._state.score - before, terminated, truncated, self._info()
+        state, before = self._state, self._state.score
+        state.advance(self.actions[action])
+        info = self._info()
+        is_over = info["outcome"] != "playing"
+        truncated = is_over and state.capped
+        return state._planes(), info["score"] - before, is_over and not truncated, truncated, info
 
     def save_state(self) -> State:
         """The state, its generator included. It can be pickled."""
@@ -77,7 +77,7 @@ class VGDLEnv(gymnasium.Env[Grid, np.int64]):
         if [source.text for source in state.game.sources] != [source.text for source in self.game.sources]:
             raise HyperheurError("this state was saved from another game or level")
         self._state = State(self.game, state.packed)
-        return self._grid(), self._info()
+        return self._state._planes(), self._info()
 
     def render(self) -> Any:
         if self.render_mode == "rgb_array":
@@ -100,14 +100,6 @@ class VGDLEnv(gymnasium.Env[Grid, np.int64]):
         if not set(_actions_of(game)) <= set(self.actions):
             raise HyperheurError(f"level {level} has an avatar with actions that this environment lacks. {advice}")
         return game
-
-    def _grid(self) -> Grid:
-        sprites, block = np.asarray(self._state.sprites()), self.game.block_size
-        rows, columns = (sprites["y"] + block // 2) // block, (sprites["x"] + block // 2) // block
-        inside = (rows >= 0) & (rows < self.game.rows) & (columns >= 0) & (columns < self.game.columns)
-        grid, types = np.zeros(self._shape, np.uint8), sprites["type"][inside]
-        grid[rows[inside], columns[inside], types] = self._visible[types]
-        return grid
 
     def _info(self) -> dict[str, Any]:
         return {"tick": self._state.tick, "score": self._state.score, "outcome": self._state.outcome or "playing"}

@@ -169,3 +169,9 @@ class Block:
         memory = np.frombuffer(mapping, dtype)
         self.record: Any = memory[0]
         self.address: int = memory.ctypes.data
+        self.bytes = memoryview(mapping)
+
+
+def pointer_to(memory: Any) -> Any:
+    """An entry's argument for a writable array or buffer. `array.ctypes` takes several times as long."""
+    return ctypes.byref(ctypes.c_char.from_buffer(memory))

@@ -12,7 +12,7 @@ Span = tuple[int, int, int, int]  # the first and last grid column, then the fir
 
 
 @inlined
-def _line_of(rules: Rules, pixel: int) -> int:
+def line_of(rules: Rules, pixel: int) -> int:
     """The grid column or row of a pixel, counting the ring as line 0."""
     return ((pixel * rules.per_block) >> 40) + 1
 
@@ -41,7 +41,7 @@ def cell_span(rules: Rules, sprite: Sprite, dx: int, dy: int) -> Span:
     if _leaves_screen(rules, left, right, top, bottom):
         left, right = min(max(left, -1), rules.last_x + 1), min(max(right, -1), rules.last_x + 1)
         top, bottom = min(max(top, -1), rules.last_y + 1), min(max(bottom, -1), rules.last_y + 1)
-    return _line_of(rules, left), _line_of(rules, right), _line_of(rules, top), _line_of(rules, bottom)
+    return line_of(rules, left), line_of(rules, right), line_of(rules, top), line_of(rules, bottom)
 
 
 @inlined
@@ -171,7 +171,7 @@ def _mask_terrain(rules: Rules, world: World) -> None:
 
 @inlined
 def _cell_of(rules: Rules, piece: Sprite) -> Cell:
-    return cell_at(rules, _line_of(rules, piece.x), _line_of(rules, piece.y))
+    return cell_at(rules, line_of(rules, piece.x), line_of(rules, piece.y))
 
 
 @kernel

@@ -7,14 +7,14 @@ import numpy as np
 from hyperheur.compiling.intrinsics import call_at
 from hyperheur.compiling.jit import Entry
 from hyperheur.compiling.record_types import record, record_type
-from hyperheur.engine.cells import link_terrain
+from hyperheur.engine.cells import line_of, link_terrain
 from hyperheur.engine.copying import pack_world, unpack_world
 from hyperheur.engine.java_random import reseed
 from hyperheur.engine.layout import MAX_HANDLES, NONE, PLAYING, TERRAIN, Rules, World
 from hyperheur.engine.lifetime import create, enrol, has_rival
 from hyperheur.engine.pool import bit, held, list_group, sprite_category, sprite_of
 from hyperheur.engine.timers import queue_timer
-from hyperheur.vgdl.limits import MAX_INTERACTIONS, MAX_TYPES
+from hyperheur.vgdl.limits import MAX_CELLS, MAX_INTERACTIONS, MAX_TYPES
 
 SPRITE_ROW = np.dtype([("type", "i4"), ("x", "i4"), ("y", "i4"), ("category", "i4"), ("id", "i4")])
 LISTING = record(
@@ -25,6 +25,8 @@ LISTING = record(
     amounts=("i4", MAX_TYPES),
 )
 Listing = Annotated[Any, record_type(LISTING)]
+# The caller's array is only as large as its level needs.
+Planes = Annotated[Any, record_type(record(marks=("u1", MAX_CELLS * MAX_TYPES)))]
 
 
 @Entry
@@ -74,10 +76,8 @@ def log_events(tick: int, rules: Rules, world: World, source: World, action: int
 
 
 @Entry
-def reseed_packed(rules: Rules, world: World, packed: World, source: World, seed: int) -> int:
-    unpack_world(rules, world, source)
-    reseed(world, seed)
-    return pack_world(rules, packed, world)
+def reseed_packed(packed: World, seed: int) -> None:
+    reseed(packed, seed)
 
 
 @Entry
@@ -89,26 +89,40 @@ def controlled_type(rules: Rules, world: World, source: World) -> int:
 
 
 @Entry
-def list_holdings(rules: Rules, world: World, source: World, listing: Listing) -> None:
-    """How much the avatar holds of each type."""
+def list_holdings(rules: Rules, world: World, source: World, listing: Listing) -> int:
+    """How much the avatar holds of each type; returns its handle."""
     unpack_world(rules, world, source)
     for sprite_type in range(rules.type_count):
         listing.amounts[sprite_type] = held(rules, world, world.sprites[world.avatar], sprite_type)
+    return int(world.avatar)
 
 
 @Entry
-def list_sprites(rules: Rules, world: World, source: World, listing: Listing) -> None:
-    """List the sprites in play, by type and then by age."""
+def list_sprites(rules: Rules, world: World, source: World, listing: Listing, with_hidden: int) -> int:
+    """List the sprites in play, by type and then by age; returns how many."""
     unpack_world(rules, world, source)
     listing.count = 0
     for sprite_type in range(rules.type_count):
-        for index in range(list_group(rules, world, sprite_type, 0)):
+        is_wanted = with_hidden or not rules.kinds[sprite_type].hidden
+        for index in range(list_group(rules, world, sprite_type, 0) if is_wanted else 0):
             sprite = sprite_of(rules, world, rules.work.found[index])
             if not sprite.dead:
                 row = listing.rows[listing.count]
                 row.type, row.x, row.y = sprite_type, sprite.x, sprite.y
                 row.category, row.id = sprite_category(rules, sprite), sprite.id
                 listing.count += 1
+    return int(listing.count)
+
+
+@Entry
+def mark_planes(rules: Rules, listing: Listing, planes: Planes) -> None:
+    """Mark, by row, column and type, the cell of each listed sprite's centre."""
+    for index in range(listing.count):
+        sprite = listing.rows[index]
+        x, y = sprite.x + (rules.block >> 1), sprite.y + (rules.block >> 1)
+        if 0 <= x <= rules.last_x and 0 <= y <= rules.last_y:
+            cell = (line_of(rules, y) - 1) * rules.columns + line_of(rules, x) - 1
+            planes.marks[cell * rules.type_count + sprite.type] = 1
 
 
 @Entry

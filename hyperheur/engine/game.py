@@ -1,6 +1,5 @@
 """`Game` and `State`: the engine as Python sees it."""
 
-import ctypes
 import operator
 import struct
 import threading
@@ -10,17 +9,19 @@ from typing import Any, Literal, cast
 
 import numpy as np
 
-from hyperheur.compiling.jit import Block, Entry
+from hyperheur.compiling.jit import Block, Entry, pointer_to
 from hyperheur.displayable import Displayable
 from hyperheur.engine import layout
 from hyperheur.engine.entries import (
     LISTING,
+    SPRITE_ROW,
     advance_packed,
     controlled_type,
     list_holdings,
     list_sprites,
     load_level,
     log_events,
+    mark_planes,
     reseed_packed,
 )
 from hyperheur.engine.events import Event, logged_events
@@ -57,13 +58,20 @@ def fault_error(fault: int) -> HyperheurError:
     return OutsideFault(_FAULTS[fault])
 
 
-def _header_field(name: str) -> struct.Struct:
-    """Reads one field of a packed world, which starts as an unpacked one does."""
-    dtype, offset = cast(Any, layout.WORLD.fields)[name]
-    return struct.Struct(f"={offset}x{dtype.char}")
+def _reader(record: np.dtype[np.void], *names: str) -> struct.Struct:
+    """Reads some fields, in the record's order, many times faster than NumPy does."""
+    text = "="
+    for dtype, offset in (cast(Any, record.fields)[name] for name in names):
+        text += f"{offset - struct.calcsize(text)}x{dtype.char}"
+    return struct.Struct(text)
 
 
-_TICK, _SCORE, _OUTCOME, _ACTION = map(_header_field, ("tick", "score", "outcome", "action"))
+# A packed world starts as an unpacked one does.
+_TICK, _SCORE, _OUTCOME, _ACTION = (_reader(layout.WORLD, name) for name in ("tick", "score", "outcome", "action"))
+_AVATAR_FIELDS = _reader(
+    layout.SPRITE, "type", "x", "y", "dead", "facing_x", "facing_y", "speed", "health", "max_health"
+)
+_SPRITE_RECORD = np.dtype((np.record, SPRITE_ROW))
 
 
 @dataclass(frozen=True)
@@ -95,6 +103,9 @@ class Game:
         self.rules = Block(layout.RULES)
         self._world, self._packed, self._listing = Block(layout.WORLD), Block(layout.WORLD), Block(LISTING)
         self._addresses = (self.rules.address, self._world.address, self._packed.address)
+        self._amounts = self._listing.record["amounts"][: len(self.type_names)]
+        self._row_bytes, self._packed_bytes = self._listing.record["rows"].view(np.uint8).data, self._packed.bytes
+        self._sprite_bytes = self._world.record["sprites"].view(np.uint8).data
         self._lock = threading.Lock()  # held from a call until its result has been read from the scratch blocks
         for entry in (controlled_type, list_sprites, list_holdings, log_events, reseed_packed):
             entry.load()  # An agent's clock may be running when they are first called.
@@ -124,7 +135,7 @@ class Game:
             raise VGDLError(f"{self.sources[1].name}: {_FAULTS[fault]}")
         if self._world.record["avatar"] == layout.NONE:
             raise VGDLError(f"{self.sources[1].name}: the level has no avatar, because a singleton rule refuses it")
-        return ctypes.string_at(self._packed.address, size)
+        return self._packed_bytes[:size].tobytes()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restore_game, self.sources
@@ -167,7 +178,7 @@ class State(Displayable):
             size = game._advance(game._tick, rules, world, packed, self.packed, number)
             if size < 0:
                 raise fault_error(-size)
-            self.packed = ctypes.string_at(packed, size)
+            self.packed = game._packed_bytes[:size].tobytes()
 
     def events_of(self, action: Action | int) -> tuple[Event, ...]:
         """The events that `advance(action)` would add to GVGAI's history, in its order. The state stays as it is."""
@@ -179,10 +190,9 @@ class State(Displayable):
 
     def reseed(self, seed: int) -> None:
         """Restart the game's generator, as `new java.util.Random(seed)` would."""
-        game = self.game
-        with game._lock:
-            size = reseed_packed.call(*game._addresses, self.packed, operator.index(seed) % (1 << 48))
-            self.packed = ctypes.string_at(game._packed.address, size)
+        packed = bytearray(self.packed)
+        reseed_packed.call(pointer_to(packed), operator.index(seed) % (1 << 48))
+        self.packed = bytes(packed)
 
     @property
     def tick(self) -> int:
@@ -220,19 +230,11 @@ class State(Displayable):
     def avatar(self) -> Avatar:
         game = self.game
         with game._lock:
-            amounts = self._list(list_holdings)["amounts"][: len(game.type_names)].tolist()
-            sprite = game._world.record["sprites"][game._world.record["avatar"]]
-            return Avatar(
-                int(sprite["type"]),
-                int(sprite["x"]),
-                int(sprite["y"]),
-                (float(sprite["facing_x"]), float(sprite["facing_y"])),
-                float(sprite["speed"]),
-                int(sprite["health"]),
-                int(sprite["max_health"]),
-                not sprite["dead"],
-                {number: amount for number, amount in enumerate(amounts) if amount},
-            )
+            offset = self._list(list_holdings) * layout.SPRITE.itemsize
+            amounts = game._amounts.tolist()
+            kind, x, y, dead, *facing, speed, health, most = _AVATAR_FIELDS.unpack_from(game._sprite_bytes, offset)
+        resources = {number: amount for number, amount in enumerate(amounts) if amount}
+        return Avatar(kind, x, y, tuple(facing), speed, health, most, not dead, resources)
 
     @property
     def actions(self) -> tuple[Action, ...]:
@@ -243,14 +245,26 @@ class State(Displayable):
 
     def sprites(self) -> np.recarray[Any, np.dtype[np.record]]:
         """The type, x, y, category and id of every sprite in play, hidden ones included, by type and then by age."""
-        with self.game._lock:
-            listing = self._list(list_sprites)
-            return cast(Any, listing["rows"][: listing["count"]].copy().view(np.recarray))
+        return self._sprites(with_hidden=True)
 
-    def _list(self, entry: Entry) -> Any:
+    def _sprites(self, with_hidden: bool) -> np.recarray[Any, np.dtype[np.record]]:
+        with self.game._lock:
+            count = self._list(list_sprites, with_hidden)
+            rows = bytearray(self.game._row_bytes[: count * SPRITE_ROW.itemsize])
+        return np.ndarray.__new__(np.recarray, count, _SPRITE_RECORD, rows)  # recarray's own constructor is slow.
+
+    def _planes(self) -> np.ndarray[Any, np.dtype[np.uint8]]:
+        """By row, column and type: 1 where a visible sprite has its centre."""
         game = self.game
-        entry.call(game.rules.address, game._world.address, self.packed, game._listing.address)
-        return game._listing.record
+        planes = np.zeros((game.rows, game.columns, len(game.type_names)), np.uint8)
+        with game._lock:
+            self._list(list_sprites, False)
+            mark_planes.call(game.rules.address, game._listing.address, pointer_to(planes))
+        return planes
+
+    def _list(self, entry: Entry, *options: int) -> Any:
+        game = self.game
+        return entry.call(game.rules.address, game._world.address, self.packed, game._listing.address, *options)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return State, (self.game, self.packed)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from hyperheur.compiling.jit import Entry
+from hyperheur.compiling.jit import Entry, pointer_to
 from hyperheur.engine.game import Game, State
 from hyperheur.model.distances import NO_PATH
 from hyperheur.model.evaluator import Evaluator
@@ -91,7 +91,7 @@ class LevelMemory:
     def grid(self, state: State) -> np.ndarray[Any, Any]:
         grid = np.zeros((*self._size, len(state.game.type_names)), np.int32)
         with self._lock:
-            fill_grid.call(self._model.address, state.packed, grid.ctypes.data)
+            fill_grid.call(self._model.address, state.packed, pointer_to(grid))
         return grid
 
     def path_length(self, state: State, cell: Cell, other: Cell) -> float:

@@ -11,7 +11,6 @@ from hyperheur.engine.events import Event
 from hyperheur.engine.game import Avatar, Outcome, State
 from hyperheur.errors import HyperheurError
 from hyperheur.model.events import History, Step, events_in
-from hyperheur.model.visibility import hidden_types
 from hyperheur.vgdl.actions import Action
 
 if TYPE_CHECKING:
@@ -118,8 +117,7 @@ class Observation:
 
     def sprites(self) -> np.recarray[Any, Any]:
         """The type, x, y, category and id of the visible sprites, by type and then by age."""
-        sprites = self._state.sprites()
-        return sprites[~hidden_types(self._state.game)[sprites["type"]]]
+        return self._state._sprites(with_hidden=False)
 
     def grid(self) -> np.ndarray[Any, Any]:
         """`grid[column, row, type]` counts the visible sprites in a cell. One between cells is in two or four."""

@@ -1,3 +1,5 @@
+import re
+import subprocess
 import sys
 
 import pytest
@@ -41,11 +43,10 @@ def test_an_empty_frame_has_its_columns():
     assert {"won", "x"} < set(load_results(stored(agents={"a": {"varied": {"x": 1}}})).to_pandas())
 
 
-def test_without_pandas_the_extra_is_named(monkeypatch):
-    monkeypatch.setitem(sys.modules, "pandas", None)
-    monkeypatch.delitem(sys.modules, "hyperheur.studies.data_frame", raising=False)
-    with pytest.raises(HyperheurError, match=r"hyperheur\[pandas\]"):
-        load_results(stored()).to_pandas()
+def test_without_pandas_the_extra_is_named():
+    script = "import sys, hyperheur; sys.modules['pandas'] = None; hyperheur.load_results(sys.argv[1]).to_pandas()"
+    ended = subprocess.run([sys.executable, "-c", script, stored()], capture_output=True, text=True)
+    assert re.match(r".*HyperheurError: .*hyperheur\[pandas\]", ended.stderr.splitlines()[-1])
 
 
 def test_two_sweeps_of_one_agent_are_two_lines():

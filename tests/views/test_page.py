@@ -179,7 +179,8 @@ def test_the_curves_lead_to_their_moments(show, run, run_page, screen):
 def test_the_templates_and_the_actions_follow_the_moment(show, run, run_page):
     page = show(run_page)
     page.check("#track-other")
-    for number in (1, len(run.champions) // 2, len(run.champions)):
+    playing = [number for number, moves in enumerate(run.moves_of_champions(), 1) if moves]
+    for number in (playing[0], playing[len(playing) // 2], playing[-1]):
         champion = run.champions[number - 1]
         go_to(page, champion.episode, champion.tick)
         names, uses = [node.name for node in run.tree(champion.formula)], rows_of(page, "#templates")
