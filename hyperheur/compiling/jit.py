@@ -4,7 +4,6 @@ import ctypes
 import inspect
 import mmap
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property, wraps
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
@@ -156,16 +155,13 @@ class Entry:
 class Block:
     """A zeroed record, or a run of them, at a fixed address. Its pages take no memory until they are written."""
 
-    def __init__(self, dtype: np.dtype[np.void], count: int = 1, is_filled: bool = False) -> None:
-        """One that `is_filled` from its start asks for huge pages, which are much cheaper to fault in and look up."""
+    def __init__(self, dtype: np.dtype[np.void], count: int = 1) -> None:
         size = dtype.itemsize * count
         # A private mapping, so that a forked child gets its own copy.
         try:
             mapping = mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
         except OSError as error:
             raise HyperheurError(f"cannot reserve {size >> 20} MB of address space: {error.strerror}") from error
-        with suppress(AttributeError, OSError):  # Only Linux has them.
-            mapping.madvise(mmap.MADV_HUGEPAGE if is_filled else mmap.MADV_NORMAL)
         memory = np.frombuffer(mapping, dtype)
         self.record: Any = memory[0]
         self.address: int = memory.ctypes.data

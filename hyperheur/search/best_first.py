@@ -109,7 +109,7 @@ class BestFirst:
             Block(_NODE, capacity),
             Block(PLACE, capacity),
             Block(PLACE, 2 * capacity),  # A node returns to it with its futile moves.
-            Block(byte, memory // 3 + SIM_STATE.itemsize + _ALIGNMENT, is_filled=True),
+            Block(byte, memory // 3 + SIM_STATE.itemsize + _ALIGNMENT),
         )
         search["nodes"], search["store"], search["store_size"] = nodes.address, store.address, memory // 3
         search["by_value"]["places"], search["by_novelty"]["places"] = by_value.address, by_novelty.address
@@ -126,7 +126,7 @@ class BestFirst:
         search["slot_mask"] = (1 << (2 * most_nodes).bit_length()) - 1
         search["stamp"], search["counts_time"] = search["stamp"] % _STAMP_BITS + 1, counts_time
         if search["stamp"] == 1:
-            self._slots = Block(_SLOT, 4 * self._capacity, is_filled=True)
+            self._slots = Block(_SLOT, 4 * self._capacity)
             search["slots"] = self._slots.address
         forget_facts(search["novelty"], most_nodes)
         self.model.run(_begin, 0, self._evaluator.address, self._block.address, root.address)

@@ -247,8 +247,8 @@ def test_a_new_tree_waits_while_a_search_goes_on():
 def test_its_memory_is_released_without_a_garbage_collection(monkeypatch):
     blocks, make = [], Block.__init__
 
-    def make_and_watch(block, *arguments, **options):
-        make(block, *arguments, **options)
+    def make_and_watch(block, dtype, count=1):
+        make(block, dtype, count)
         blocks.append(weakref.ref(block))
 
     game, budget = make_game(STOREROOM, PUSHING), Budget.parse("3000calls")
