@@ -42,6 +42,11 @@ def test_scores_decide_if_all_win_equally_often():
     assert test == "It is significantly better than a (Wilcoxon on scores, at 5%)."
 
 
+def test_a_shared_lead_on_scores_is_no_ones():
+    games = [played(agent, "g", "WW", scores=[score] * 2) for agent, score in {"a": 2, "b": 2, "c": 1}.items()]
+    assert verdict(*games)[1] == "a and b share the lead on scaled score."
+
+
 def test_a_shared_lead_is_no_ones():
     assert verdict(played("a", "g", "W"), played("b", "g", "W"), played("c", "g", "L"))[0].startswith("a and b share")
 

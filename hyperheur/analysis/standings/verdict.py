@@ -43,8 +43,11 @@ def verdict(tables: _Tables, scope: Scope | None) -> list[str]:
     by_how_much += _interval(*lead[1:], "+z.1f" if by_wins else "+z.3f") if lead else ""
     if not by_wins:
         sentences = [f"Every agent has a win rate of {rate} over {games}."]
-        if scores[leader] > scores[rivals[-1]]:
+        if scores[leader] > scores[rivals[0]]:
             sentences.append(f"{agent_words(leader)} leads on scaled score{by_how_much}.")
+        elif scores[leader] > scores[rivals[-1]]:
+            leaders = [agent for agent in (leader, *rivals) if scores[agent] == scores[leader]]
+            sentences.append(f"{_names(leaders, 'and')} share the lead on scaled score.")
     elif tied := [row["agent"] for row in others if row["win_rate"] == best["win_rate"]]:
         sentences = [f"{_names([leader, *tied], 'and')} share the lead, with a win rate of {rate} over {games}."]
     else:
