@@ -18,7 +18,7 @@ from hyperheur.evolution.settings import GPSettings
 from hyperheur.search.rollout import THOROUGH, Manner
 from hyperheur.trees.primitive_set import PrimitiveSet
 from hyperheur.trees.simplify import simplify
-from hyperheur.trees.tree import Tree, is_constant
+from hyperheur.trees.tree import Tree
 
 _MOST_FIXED_CASES = 30
 _PRUNINGS_PLANNED_FOR = 5
@@ -46,6 +46,11 @@ class Step:
 
     generation: Generation
     fixed_fitness: float
+
+
+def _says_something(tree: Tree) -> bool:
+    """A constant plays at random, which can outlive trees that try something."""
+    return simplify(tree)[0].name != "constant"
 
 
 class LastingSearch:
@@ -116,8 +121,7 @@ class LastingSearch:
         latest = list({tree.key: tree for tree in self._latest}.values())[:_LATEST]
         finalists = list({tree.key: Tree(tree) for tree in best[:_FINALISTS] + latest}.values())
         self.allow(self._effort.racing)
-        # A constant can outlive trees that try something, but it says nothing.
-        winner = self._race([tree for tree in finalists if not is_constant(tree[0])] or finalists)
+        winner = self._race(list(filter(_says_something, finalists)) or finalists)
         self.allow(1)
         return simplify(self._pruned(simplify(winner)))
 
@@ -159,8 +163,8 @@ class LastingSearch:
                 rollout = judge.play_out(tree, case)
                 results.append((case.after(rollout), judge.fitness(rollout)))
             allowed = self._effort.negligible * sum(abs(result) for _, result in results)
-            while smaller := min((each for each in tree.prunings() if each.key not in tried), key=len, default=None):
-                tried.add(smaller.key)
+            while untried := [each for each in tree.prunings() if each.key not in tried and _says_something(each)]:
+                tried.add((smaller := min(untried, key=len)).key)
                 losses = (result - judge.fitness(judge.play_out(smaller, case)) for case, result in results)
                 tree = smaller if all(loss <= allowed for loss in itertools.accumulate(losses)) else tree
         return tree

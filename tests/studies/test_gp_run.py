@@ -12,7 +12,7 @@ from hyperheur.evolution import lasting
 from hyperheur.evolution.cases import Judge
 from hyperheur.studies.gp_run import run_gp
 from hyperheur.studies.teaching import Training
-from hyperheur.trees.text import format_tree
+from hyperheur.trees.text import format_tree, parse_tree
 
 ROOM = "wwwwwwwww\nwA..c..bw\nw.www...w\nw..c..t.w\nwc.w..wgw\nwwwwwwwww"
 SMALL = {"population": 6, "horizon": 8, "depth": 2}
@@ -75,3 +75,10 @@ def test_the_papers_gp_uses_neither_whole_levels_nor_examples(agent, is_new, mon
     evolved(make_game(ROOM), 300_000, agent=agent, generations=2, **SMALL)
     assert {(case.manner.is_whole, bool(case.noise)) for case in cases} == {(is_new, is_new)}
     assert bool(rankings) == is_new
+
+
+def test_a_constant_is_never_the_champion_even_if_it_plays_best():
+    game, spec = make_game("Ag"), resolve_agent("gp", {"population": 2, "examples": 0})
+    seeds = [parse_tree(formula, spec.primitives.catalogue, ()) for formula in ("0", "3 + 2 * visits")]
+    found = run_gp(spec, Training([game], []), 1, generations=1, calls=None, seeds=seeds, on_generation=id)
+    assert format_tree(found.champion, game.type_names) == "2 * visits"
