@@ -65,6 +65,7 @@ _BEAM = record(
     stored="i8",
     salt="i8",
     discount="f8",
+    weight="f8",  # of a gain at the present step
     gathers="?",
     hint_length="i8",
     hint=("u1", MAX_LENGTH),
@@ -167,7 +168,7 @@ def _begin(model: Model, beam: BeamRecord, first_actions: int) -> None:
 @Entry
 def _deepen(model: Model, evaluator: EvaluatorRecord, beam: BeamRecord, width: int) -> int:
     state, seed = beam.scratch, draw(model)
-    beam.candidate_count = beam.stored = 0
+    beam.candidate_count, beam.stored, beam.weight = 0, 0, beam.discount**beam.length
     for parent in range(beam.count):
         todo = beam.lines[parent].actions
         while todo and beam.stored < _HALF_STORE:
@@ -222,7 +223,7 @@ def _offer(model: Model, evaluator: EvaluatorRecord, beam: BeamRecord, parent: i
         beam.stored += pack(model, line.state, state)
     line = beam.candidates[mark.line]
     is_hinted = before.is_hinted and beam.length < beam.hint_length and beam.hint[beam.length] == action
-    merit = before.merit + beam.discount**beam.length * (line.value - before.value) + is_hinted * _TIE
+    merit = before.merit + beam.weight * (line.value - before.value) + is_hinted * _TIE
     line.is_hinted |= is_hinted
     if merit > line.merit:
         line.merit, line.parent, line.action = merit, parent, action
