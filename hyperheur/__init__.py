@@ -21,7 +21,7 @@ lazy from hyperheur.studies.solving import solve
 lazy from hyperheur.vgdl.actions import Action
 lazy from hyperheur.views.pictures.comparison_figure import save_figure
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Action",
     "Agent",
