@@ -46,7 +46,7 @@ def test_an_empty_frame_has_its_columns():
 def test_without_pandas_the_extra_is_named():
     script = "import sys, hyperheur; sys.modules['pandas'] = None; hyperheur.load_results(sys.argv[1]).to_pandas()"
     ended = subprocess.run([sys.executable, "-c", script, stored()], capture_output=True, text=True)
-    assert re.match(r".*HyperheurError: .*hyperheur\[pandas\]", ended.stderr.splitlines()[-1])
+    assert re.search(r"(?m)^hyperheur.errors.HyperheurError: .*hyperheur\[pandas\]", ended.stderr)
 
 
 def test_two_sweeps_of_one_agent_are_two_lines():
