@@ -15,13 +15,16 @@ from hyperheur.model.observation import Observation
 from hyperheur.search.beam import BEAM_BYTES, DIED_OUT, MAX_LENGTH, Beam, Win
 from hyperheur.search.best_first import BestFirst
 from hyperheur.search.death_check import DeathCheck
+from hyperheur.search.exploring import explorer
 from hyperheur.search.gathering import Gatherer
 from hyperheur.search.plan_replay import PlanReplay
 from hyperheur.search.reason import Reason, Search
+from hyperheur.search.shadows import MAX_SHADOWS
 from hyperheur.search.solver import Solver
 from hyperheur.vgdl.actions import Action
 
 _DARING_AT_THE_END = 0.3
+_SECOND_CHANCES = 2  # other futures that the safe actions get before a vetoed one is tried
 _PATIENCE = 100  # moves without a new best score
 _FULL_ALLOWANCE, _LEAST_EFFORT = 10_000, 0.25
 
@@ -31,7 +34,9 @@ class DeepSearchSettings(GPSettings):
     discount: float = Field(0.96, gt=0, le=1, description="What a gain counts for when it comes one step later.")
     caution: Rate = Field(0.25, description="Share of the budget for the death check.")
     tolerance: Rate = Field(0.002, description="Risk that an action may have beyond that of the safest one.")
+    shadows: int = Field(64, ge=0, le=MAX_SHADOWS, description="Other futures in which each line of the beam is tried.")
     solve: bool = Field(True, description="Stand still and search for a win if the game proves deterministic.")
+    explore: int = Field(100, ge=0, description="Moves with no new best score before exploring takes turns with the tree.")
     gather: bool = Field(True, description="Keep a win in hand while points can be had; false takes the quickest win.")
     memory: int = Field(600, ge=100, le=64_000, description="Megabytes that the searches may fill.")
 
@@ -46,11 +51,12 @@ class DeepSearchSettings(GPSettings):
 
 
 class DeepSearch(Policy):
-    searches = (Beam, DeathCheck, PlanReplay, BestFirst)
+    searches = (Beam, DeathCheck, PlanReplay, BestFirst, explorer)
 
     def __init__(self, given: Resources, settings: DeepSearchSettings) -> None:
         self._settings, self._pace, self._generator = settings, given.pace, given.generator
         self._beam = Beam(given.model, given.evaluator, settings.discount, settings.length)
+        self._tree, self._explorer = given.evaluator, explorer()
         self._death_check, self._gatherer = DeathCheck(given.model), Gatherer(self._beam, self._pace)
         self._solver = Solver(given.model, given.evaluator, self._pace, settings.memory * 10**6 - BEAM_BYTES)
         # Held here, since a solver that held its own generator would keep its memory until a full garbage collection.
@@ -68,12 +74,17 @@ class DeepSearch(Policy):
         solver.observation, self._proposals = observation, self._proposals or solver.moves(self._generator)
         proposal = next(self._proposals, None) if self._settings.solve else None
         is_sure = proposal is not None and solver.is_deterministic
+        is_chancy = not (self._settings.solve and solver.is_deterministic)
+        self._beam.most_shadows = self._settings.shadows if is_chancy else 0
+        turn = self._settings.explore
+        explores = proposal is None and turn > 0 and self._fruitless_moves // turn % 2 == 1
+        self._beam.evaluator = self._explorer if explores else self._tree
         risks = {} if is_sure else self._estimate_risks(legal)
         vetoed = self._too_risky(risks, observation.tick)
         if proposal is not None and proposal not in vetoed:
             reason = self._follow_solver(legal)
         else:
-            reason = self._steer(observation, risks, vetoed, "beam" if proposal is None else "veto")
+            reason = self._steer(observation, risks, vetoed, "exploring" if explores else "beam" if proposal is None else "veto")
         self._plan, self.reason = reason.plan[1:], replace(reason, risks=risks, vetoed=vetoed)
         if reason.search == "random":
             return self._generator.choice(sorted(legal - vetoed))
@@ -107,6 +118,9 @@ class DeepSearch(Policy):
         """A vetoed action is played only if its line outlives all the safe ones."""
         beam, legal = self._beam, {Action.NIL, *observation.actions}
         status = beam.sweep(self._pace, legal - vetoed, len(legal), self._plan)
+        for _ in range(_SECOND_CHANCES):
+            if status == DIED_OUT and beam.most_shadows and self._pace.share_spent < 0.6:
+                status = beam.sweep(self._pace, legal - vetoed, len(legal), self._plan)
         reason = Reason(search, beam.action_values(), beam.best_plan())
         if self._settings.gather and (win := beam.best_win):
             safe_risks = {action: risk for action, risk in risks.items() if action not in vetoed}

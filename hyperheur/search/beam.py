@@ -4,12 +4,15 @@ Beam search is Lowerre's (1976). Keeping lines for new places follows novelty pr
 """
 
 import math
+import os
 from collections.abc import Set
 from functools import partial
 from typing import Annotated, Any, NamedTuple
 
+import numpy as np
+
 from hyperheur.compiling.bits import scramble
-from hyperheur.compiling.intrinsics import address_of, lowest_bit, trunc
+from hyperheur.compiling.intrinsics import lowest_bit, trunc
 from hyperheur.compiling.jit import Block, Entry, inlined, kernel
 from hyperheur.compiling.record_types import record, record_type
 from hyperheur.model.evaluator import Evaluator
@@ -20,7 +23,6 @@ from hyperheur.model.forward import (
     evaluate,
     legal_actions,
     observe,
-    pack,
     reseed,
     step,
     unpack,
@@ -34,6 +36,7 @@ from hyperheur.model.records import ACTION_COUNT, SIM_STATE, EvaluatorRecord, Mo
 from hyperheur.search.lookahead import WIN_VALUE
 from hyperheur.search.pace import Pace
 from hyperheur.search.ranking import PLACE, RANKING, pop, push
+from hyperheur.search.shadows import SHADOWS, STORE, advance_shadows, has_room, put_away, turn_to_half
 from hyperheur.vgdl.actions import Action
 
 MAX_LENGTH, MAX_WIDTH = 256, 512
@@ -41,7 +44,8 @@ GOING_ON, WON, DIED_OUT, CUT_SHORT = range(4)
 _MOST_CANDIDATES = ACTION_COUNT * MAX_WIDTH
 _MARKS = 1 << 14
 _NICHES = 3
-_HALF_STORE = 32 << 20
+_CALLS_FOR_A_SHADOW = int(os.environ.get('SK', 250))
+_SHARE_OF_SHADOWS = float(os.environ.get('SD', 0.82)) ** np.arange(MAX_LENGTH)
 _POINT = 1e4  # what a point adds to the tree's value while it gathers
 _TIE = 1e-9  # merits that differ by less are ordered at random, after the line that was chosen last time
 
@@ -50,19 +54,24 @@ _LINE = record(
     value="f8",
     merit="f8",  # the discounted sum of the changes in value
     niches=("i8", _NICHES),
+    peril="i4",  # how many of its shadows have died
     actions="i4",  # the mask of those to try next
     parent="i2",
     action="i2",
     first_action="i2",
     is_hinted="?",
     is_kept="?",
+    is_shadowed="?",  # Its shadows have made its last step too.
 )
 _MARK = record(key="i8", line="i8")
 _BEAM = record(
     length="i8",
     count="i8",
     candidate_count="i8",
-    stored="i8",
+    best="i8",  # of the lines
+    shadow_counts=("i8", MAX_LENGTH),  # how many make each step
+    spare_trials="i8",  # how many more candidates may be turned down at this step for the death of a shadow
+    seed="i8",  # of this step
     salt="i8",
     discount="f8",
     weight="f8",  # of a gain at the present step
@@ -82,13 +91,12 @@ _BEAM = record(
     marks=(_MARK, _MARKS),
     reached=("i8", _MARKS),
     trail=(record(parent="i2", action="i2"), (MAX_LENGTH, MAX_WIDTH)),
-    store=("u1", (2, _HALF_STORE + SIM_STATE.itemsize)),
-    scratch=SIM_STATE,
+    shadows=(SHADOWS, 2 * MAX_WIDTH),  # of each line, at even and odd steps
+    store=STORE,
 )
 BeamRecord = Annotated[Any, record_type(_BEAM)]
 Line = Annotated[Any, record_type(_LINE)]
 BEAM_BYTES = _BEAM.itemsize - SIM_STATE.itemsize  # Most pages of the scratch state are never touched.
-_STORE, _HALF_SIZE = _BEAM.fields["store"][1], _BEAM["store"].shape[1]  # type: ignore[index]
 
 
 class Win(NamedTuple):
@@ -100,8 +108,8 @@ class Beam:
     """It stops at the first win, unless it gathers: then points lead, and the tree comes second."""
 
     def __init__(self, model: ForwardModel, evaluator: Evaluator, discount: float, longest: int = MAX_LENGTH) -> None:
-        self._longest = longest
-        self._model, self._evaluator, self._block = model, evaluator, Block(_BEAM)
+        self._longest, self.most_shadows = longest, 0
+        self._model, self.evaluator, self._block = model, evaluator, Block(_BEAM)
         self._beam = self._block.record
         self._beam["discount"], self._beam["ranking"]["places"] = discount, self._beam["places"].ctypes.data
 
@@ -111,22 +119,26 @@ class Beam:
 
     def sweep(self, pace: Pace, first_actions: Set[Action], branching: int, hint: bytes, gathers: bool = False) -> int:
         """A whole search; returns how it ended. Each step's width shares out what is left of the budget."""
-        length, status = max(min(self._longest, int(math.sqrt(pace.calls_left()) / 2)), 1), GOING_ON
-        self.begin(sum(1 << action for action in first_actions), hint, gathers)
+        calls = pace.calls_left()
+        length, status = max(min(self._longest, int(math.sqrt(calls) / 2)), 1), GOING_ON
+        shadows = min(self.most_shadows, calls // _CALLS_FOR_A_SHADOW)
+        self.begin(sum(1 << action for action in first_actions), hint, gathers, shadows)
         while status == GOING_ON and self.length < length:
-            width = pace.calls_left() // (branching * (length - self.length))
+            shadowed = int(self._beam["shadow_counts"][self.length : length].sum())
+            width = pace.calls_left() // (branching * (length - self.length) + shadowed)
             status = pace.spend(partial(self.deepen, width=max(width, 1)))
         return status
 
-    def begin(self, first_actions: int, hint: bytes, gathers: bool = False) -> None:
+    def begin(self, first_actions: int, hint: bytes, gathers: bool = False, shadows: int = 0) -> None:
         """The line that follows `hint` stays in the beam for as long as it lives."""
         hint, self._beam["gathers"] = hint[:MAX_LENGTH], gathers
         self._beam["hint_length"], self._beam["hint"][: len(hint)] = len(hint), list(hint)
+        self._beam["shadow_counts"] = shadows * _SHARE_OF_SHADOWS + 0.5
         self._model.run(_begin, 0, self._block.address, first_actions)
 
     def deepen(self, calls: int, width: int) -> int:
         """Add a step to every line and keep `width` of them. Unless it is GOING_ON, the lines stay as they were."""
-        return int(self._model.run(_deepen, calls, self._evaluator.address, self._block.address, min(width, MAX_WIDTH)))
+        return int(self._model.run(_deepen, calls, self.evaluator.address, self._block.address, min(width, MAX_WIDTH)))
 
     def best_plan(self) -> bytes:
         if win := self.best_win:
@@ -155,11 +167,14 @@ class Beam:
 
 @Entry
 def _begin(model: Model, beam: BeamRecord, first_actions: int) -> None:
-    root, line = model.root, beam.lines[0]
-    beam.length, beam.count, beam.salt = 0, 1, draw(model)
-    line.state, line.actions, line.is_hinted = address_of(beam) + _STORE, first_actions, True
+    line, shadows = beam.lines[0], beam.shadows[0]
+    beam.length, beam.count, beam.best, beam.salt = 0, 1, 0, draw(model)
+    turn_to_half(beam.store, 0)
+    line.state, line.actions, line.is_hinted = put_away(model, beam.store, model.root), first_actions, True
     line.value = line.merit = 0.0  # The root's own value would only shift every merit alike.
-    pack(model, line.state, root)
+    line.peril, shadows.count = 0, beam.shadow_counts[0]
+    for index in range(shadows.count):
+        shadows.states[index] = line.state
     beam.win_length, beam.win_score = 0, -math.inf
     for action in range(ACTION_COUNT):
         beam.merits[action] = beam.win_scores[action] = -math.inf
@@ -167,21 +182,23 @@ def _begin(model: Model, beam: BeamRecord, first_actions: int) -> None:
 
 @Entry
 def _deepen(model: Model, evaluator: EvaluatorRecord, beam: BeamRecord, width: int) -> int:
-    state, seed = beam.scratch, draw(model)
-    beam.candidate_count, beam.stored, beam.weight = 0, 0, beam.discount**beam.length
+    state, beam.seed = beam.store.scratch, draw(model)
+    beam.candidate_count, beam.weight = 0, beam.discount**beam.length
+    turn_to_half(beam.store, ~beam.length & 1)
     for parent in range(beam.count):
         todo = beam.lines[parent].actions
-        while todo and beam.stored < _HALF_STORE:
+        while todo and has_room(beam.store):
             action, todo = lowest_bit(todo), todo & (todo - 1)
             unpack(model, state, beam.lines[parent].state)
-            reseed(state, seed)
+            reseed(state, beam.seed)
             step(model, state, action)
             if state.outcome == WIN:
-                _note_win(beam, parent, action)
-                if not beam.gathers:
-                    return WON
+                if beam.lines[parent].peril <= beam.lines[beam.best].peril:
+                    _note_win(beam, parent, action)
+                    if not beam.gathers:
+                        return WON
             elif state.outcome != LOSS and not model.exhausted:
-                _offer(model, evaluator, beam, parent, action, state_key(model, state) ^ seed)
+                _offer(model, evaluator, beam, parent, action, state_key(model, state) ^ beam.seed)
             if model.exhausted:
                 return CUT_SHORT
     if not beam.candidate_count:
@@ -193,7 +210,7 @@ def _deepen(model: Model, evaluator: EvaluatorRecord, beam: BeamRecord, width: i
 
 @inlined
 def _note_win(beam: BeamRecord, parent: int, action: int) -> None:
-    score, first_action = beam.scratch.score, beam.lines[parent].first_action if beam.length else action
+    score, first_action = beam.store.scratch.score, beam.lines[parent].first_action if beam.length else action
     beam.win_scores[first_action] = max(beam.win_scores[first_action], score)
     if score > beam.win_score:
         _trace(beam, parent)
@@ -203,30 +220,26 @@ def _note_win(beam: BeamRecord, parent: int, action: int) -> None:
 @inlined
 def _offer(model: Model, evaluator: EvaluatorRecord, beam: BeamRecord, parent: int, action: int, key: int) -> None:
     """Of the lines that reach one state, the best stays."""
-    state, mark, before = beam.scratch, beam.marks[key & (_MARKS - 1)], beam.lines[parent]
+    state, mark, before = beam.store.scratch, beam.marks[key & (_MARKS - 1)], beam.lines[parent]
     if mark.key != key:
         mark.key, mark.line = key, beam.candidate_count
         beam.candidate_count += 1
         line, gathered = beam.candidates[mark.line], beam.gathers * (state.score - model.root.score)
-        line.value, line.merit, line.is_hinted, line.is_kept = (
-            evaluate(model, evaluator, state) + _POINT * gathered,
-            -math.inf,
-            False,
-            False,
-        )
+        line.value = evaluate(model, evaluator, state) + _POINT * gathered
+        line.merit, line.peril = -math.inf, before.peril
+        line.is_hinted = line.is_kept = line.is_shadowed = False
         line.actions = legal_actions(model, state)
         cell, holding = avatar_cell(observe(model, state)), inventory_key(model, state) + trunc(gathered) * _MARKS
         line.niches[0] = scramble(scramble(beam.salt + holding) + cell)
         line.niches[1] = scramble(scramble(beam.salt - holding - 1) + pose_key(state))
         line.niches[2] = scramble(scramble(~beam.salt + beam.length) + cell)
-        line.state = address_of(beam) + _STORE + _HALF_SIZE * (~beam.length & 1) + beam.stored
-        beam.stored += pack(model, line.state, state)
+        line.state = put_away(model, beam.store, state)
     line = beam.candidates[mark.line]
     is_hinted = before.is_hinted and beam.length < beam.hint_length and beam.hint[beam.length] == action
     merit = before.merit + beam.weight * (line.value - before.value) + is_hinted * _TIE
     line.is_hinted |= is_hinted
-    if merit > line.merit:
-        line.merit, line.parent, line.action = merit, parent, action
+    if (-before.peril, merit) > (-line.peril, line.merit):
+        line.merit, line.peril, line.parent, line.action = merit, before.peril, parent, action
         line.first_action = before.first_action if beam.length else action
 
 
@@ -236,42 +249,57 @@ def _select(model: Model, beam: BeamRecord, width: int) -> None:
     in a cell that is free at this step, and anywhere. To pick something up makes all cells and poses new again.
     """
     for index in range(beam.candidate_count):
-        push(beam.ranking, index, 0, beam.candidates[index].merit + _TIE * (draw(model) & 0xFFFF) / 0x10000)
+        line = beam.candidates[index]
+        push(beam.ranking, index, line.peril, line.merit + _TIE * (draw(model) & 0xFFFF) / 0x10000)
     hinted = -1
     for place in range(beam.candidate_count):
         beam.order[place] = index = pop(beam.ranking)
         hinted = index if beam.candidates[index].is_hinted else hinted
-    beam.count = 0
+    beam.count, beam.best, beam.spare_trials = 0, 0, width
     for action in range(ACTION_COUNT):
         beam.merits[action] = -math.inf
-    _keep(beam, beam.candidates[beam.order[0]])
+    for place in range(beam.candidate_count):
+        if not beam.count:
+            _keep(model, beam, beam.candidates[beam.order[place]], False)
     if hinted >= 0 and width > 1:
-        _keep(beam, beam.candidates[hinted])
-    for quarter in range(_NICHES + 1):
+        _keep(model, beam, beam.candidates[hinted], True)
+    for quarter in range(_NICHES + 2):
         for place in range(beam.candidate_count):
-            if beam.count >= (width * (quarter + 1) + _NICHES) // (_NICHES + 1):
+            if beam.count >= min((width * (quarter + 1) + _NICHES) // (_NICHES + 1), width):
                 break
             line = beam.candidates[beam.order[place]]
-            if quarter == _NICHES or beam.reached[line.niches[quarter] & (_MARKS - 1)] != line.niches[quarter]:
-                _keep(beam, line)
+            if quarter >= _NICHES or beam.reached[line.niches[quarter] & (_MARKS - 1)] != line.niches[quarter]:
+                _keep(model, beam, line, quarter > _NICHES)
 
 
-@inlined
-def _keep(beam: BeamRecord, line: Line) -> None:
-    if not line.is_kept:
-        line.is_kept = True
-        for niche in range(_NICHES):
-            beam.reached[line.niches[niche] & (_MARKS - 1)] = line.niches[niche]
-        beam.lines[beam.count] = line
-        beam.merits[line.first_action] = max(beam.merits[line.first_action], line.merit)
-        last = beam.trail[beam.length, beam.count]
-        last.parent, last.action = line.parent, line.action
-        beam.count += 1
+@kernel
+def _keep(model: Model, beam: BeamRecord, line: Line, regardless: bool) -> None:
+    if line.is_kept or (line.is_shadowed and not regardless):
+        return
+    later, most = beam.shadows[2 * beam.count + (~beam.length & 1)], beam.shadow_counts[beam.length]
+    if most:
+        earlier = beam.shadows[2 * line.parent + (beam.length & 1)]
+        deaths = advance_shadows(model, beam.store, later, earlier, most, line.action, beam.seed)
+        if deaths and not regardless and beam.spare_trials:
+            line.is_shadowed, beam.spare_trials = True, beam.spare_trials - 1
+            return
+        line.peril += deaths
+    line.is_kept = True
+    for niche in range(_NICHES):
+        beam.reached[line.niches[niche] & (_MARKS - 1)] = line.niches[niche]
+    beam.lines[beam.count] = line
+    best = beam.lines[beam.best]
+    if (-line.peril, line.merit - _TIE) > (-best.peril, best.merit):
+        beam.best = beam.count
+    beam.merits[line.first_action] = max(beam.merits[line.first_action], line.merit)
+    last = beam.trail[beam.length, beam.count]
+    last.parent, last.action = line.parent, line.action
+    beam.count += 1
 
 
 @Entry
 def _trace_best(beam: BeamRecord) -> None:
-    _trace(beam, 0)
+    _trace(beam, beam.best)
 
 
 @kernel

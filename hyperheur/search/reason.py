@@ -14,6 +14,7 @@ Search = Literal[
     "solving",
     "plan",
     "beam",
+    "exploring",
     "gathering",
     "veto",
     "last-resort",
