@@ -40,7 +40,7 @@ class Ranking:
 
     def column(self, branch: Branch) -> Array | None:
         """A measure's or a number's values, less that of each decision's own state. None if they decide nothing."""
-        key = branch.tree.key
+        key = branch.key
         if key not in self._columns:
             if self._cached_values > _MOST_CACHED_VALUES:
                 self._columns, self._cached_values = {}, 0
@@ -51,9 +51,17 @@ class Ranking:
             self._cached_values += len(values)
         return self._columns[key]
 
+    def sum_of(self, terms: Sequence[Branch]) -> Array:
+        """From their columns."""
+        values = np.zeros(len(self._decision_of), np.float32)
+        for weight, branch in map(weight_and_measure, terms):
+            if (column := self.column(branch)) is not None:
+                values += weight * column
+        return values
+
     def decides(self, term: Branch) -> bool:
         """Whether it tells any two states of a decision apart."""
-        return self.column(_scaled(term)[1]) is not None
+        return self.column(weight_and_measure(term)[1]) is not None
 
     def fitted(self, terms: Sequence[Branch]) -> list[Branch]:
         """With the weights that rank best. A term that decides nothing, or has no weight, stays as it is."""
@@ -73,9 +81,7 @@ class Ranking:
         useful = [term.children[1] for term in candidates if term.name == "weighted" and self.decides(term)]
         if not useful:
             return None
-        values = np.zeros(len(self._decision_of), np.float32)
-        for weight, branch in map(_scaled, terms):
-            values += 0 if (column := self.column(branch)) is None else weight * column
+        values = self.sum_of(terms)
         # Only the order of a tree's values matters to a search, so its scale is fitted first.
         scale = self._fit(values[None])[0]
         shares = self._shares(max(scale, 0) * values)
@@ -123,5 +129,5 @@ class Ranking:
         return best
 
 
-def _scaled(term: Branch) -> tuple[float, Branch]:
+def weight_and_measure(term: Branch) -> tuple[float, Branch]:
     return (term.children[0].node.value, term.children[1]) if term.name == "weighted" else (1.0, term)

@@ -4,7 +4,6 @@ Beam search is Lowerre's (1976). Keeping lines for new places follows novelty pr
 """
 
 import math
-import os
 from collections.abc import Set
 from functools import partial
 from typing import Annotated, Any, NamedTuple
@@ -44,8 +43,9 @@ GOING_ON, WON, DIED_OUT, CUT_SHORT = range(4)
 _MOST_CANDIDATES = ACTION_COUNT * MAX_WIDTH
 _MARKS = 1 << 14
 _NICHES = 3
-_CALLS_FOR_A_SHADOW = int(os.environ.get('SK', 250))
-_SHARE_OF_SHADOWS = float(os.environ.get('SD', 0.82)) ** np.arange(MAX_LENGTH)
+_CALLS_WITH_NO_SHADOW, _CALLS_FOR_A_SHADOW = 1000, 250
+# Later steps have more lines and fewer shadows for each, and by then the agent could have changed its mind.
+_SHARE_OF_SHADOWS = 0.82 ** np.arange(MAX_LENGTH)
 _POINT = 1e4  # what a point adds to the tree's value while it gathers
 _TIE = 1e-9  # merits that differ by less are ordered at random, after the line that was chosen last time
 
@@ -121,7 +121,7 @@ class Beam:
         """A whole search; returns how it ended. Each step's width shares out what is left of the budget."""
         calls = pace.calls_left()
         length, status = max(min(self._longest, int(math.sqrt(calls) / 2)), 1), GOING_ON
-        shadows = min(self.most_shadows, calls // _CALLS_FOR_A_SHADOW)
+        shadows = min(self.most_shadows, max(calls - _CALLS_WITH_NO_SHADOW, 0) // _CALLS_FOR_A_SHADOW)
         self.begin(sum(1 << action for action in first_actions), hint, gathers, shadows)
         while status == GOING_ON and self.length < length:
             shadowed = int(self._beam["shadow_counts"][self.length : length].sum())

@@ -27,6 +27,10 @@ class Branch:
     def tree(self) -> Tree:
         return Tree([self.node, *(node for child in self.children for node in child.tree)])
 
+    @cached_property
+    def key(self) -> tuple[Any, ...]:
+        return self.tree.key
+
     def terms(self) -> Iterator[Branch]:
         """What it adds up, from left to right; itself if it is no sum."""
         if self.name == "add":
@@ -45,4 +49,4 @@ def summed(terms: Sequence[Branch]) -> Branch:
 
 def distinct_terms(terms: Sequence[Branch]) -> list[Branch]:
     """The last term of each measure."""
-    return list({(term.children[1] if term.name == "weighted" else term).tree.key: term for term in terms}.values())
+    return list({(term.children[1] if term.name == "weighted" else term).key: term for term in terms}.values())
