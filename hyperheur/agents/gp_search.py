@@ -36,7 +36,7 @@ class DeepSearchSettings(GPSettings):
     tolerance: Rate = Field(0.002, description="Risk that an action may have beyond that of the safest one.")
     shadows: int = Field(64, ge=0, le=MAX_SHADOWS, description="Other futures in which each line of the beam is tried.")
     solve: bool = Field(True, description="Stand still and search for a win if the game proves deterministic.")
-    explore: int = Field(100, ge=0, description="Moves with no new best score before exploring takes turns with the tree.")
+    explore: bool = Field(True, description="Head for rare sprites by turns, once the tree has long led nowhere.")
     gather: bool = Field(True, description="Keep a win in hand while points can be had; false takes the quickest win.")
     memory: int = Field(600, ge=100, le=64_000, description="Megabytes that the searches may fill.")
 
@@ -56,9 +56,10 @@ class DeepSearch(Policy):
     def __init__(self, given: Resources, settings: DeepSearchSettings) -> None:
         self._settings, self._pace, self._generator = settings, given.pace, given.generator
         self._beam = Beam(given.model, given.evaluator, settings.discount, settings.length)
-        self._tree, self._explorer = given.evaluator, explorer()
+        self._tree, self._explorer = given.evaluator, explorer() if settings.explore else None
         self._death_check, self._gatherer = DeathCheck(given.model), Gatherer(self._beam, self._pace)
-        self._solver = Solver(given.model, given.evaluator, self._pace, settings.memory * 10**6 - BEAM_BYTES)
+        memory = settings.memory * 10**6 - BEAM_BYTES
+        self._solver = Solver(given.model, given.evaluator, self._pace, memory, self._explorer)
         # Held here, since a solver that held its own generator would keep its memory until a full garbage collection.
         self._proposals: Iterator[Action] | None = None
         self._plan, self._best_score, self._fruitless_moves = b"", -math.inf, 0
@@ -76,15 +77,19 @@ class DeepSearch(Policy):
         is_sure = proposal is not None and solver.is_deterministic
         is_chancy = not (self._settings.solve and solver.is_deterministic)
         self._beam.most_shadows = self._settings.shadows if is_chancy else 0
-        turn = self._settings.explore
-        explores = proposal is None and turn > 0 and self._fruitless_moves // turn % 2 == 1
-        self._beam.evaluator = self._explorer if explores else self._tree
+        explores = proposal is None and self._fruitless_moves // _PATIENCE % 2 == 1
+        self._beam.evaluator = self._explorer if explores and self._explorer else self._tree
         risks = {} if is_sure else self._estimate_risks(legal)
         vetoed = self._too_risky(risks, observation.tick)
         if proposal is not None and proposal not in vetoed:
             reason = self._follow_solver(legal)
         else:
-            reason = self._steer(observation, risks, vetoed, "exploring" if explores else "beam" if proposal is None else "veto")
+            reason = self._steer(
+                observation,
+                risks,
+                vetoed,
+                "veto" if proposal is not None else "beam" if self._beam.evaluator is self._tree else "exploring",
+            )
         self._plan, self.reason = reason.plan[1:], replace(reason, risks=risks, vetoed=vetoed)
         if reason.search == "random":
             return self._generator.choice(sorted(legal - vetoed))

@@ -16,7 +16,7 @@ from hyperheur.compiling.intrinsics import lowest_bit, record_at
 from hyperheur.compiling.jit import Block, Entry, inlined, kernel
 from hyperheur.compiling.record_types import record, record_type
 from hyperheur.model.evaluator import Evaluator
-from hyperheur.model.forward import LOSS, WIN, copy, evaluate, legal_actions, pack, reseed, step, unpack
+from hyperheur.model.forward import LOSS, NIL, PLAYING, WIN, copy, evaluate, legal_actions, pack, reseed, step, unpack
 from hyperheur.model.forward_model import ForwardModel
 from hyperheur.model.keys import avatar_key, joined_key, scene_key
 from hyperheur.model.records import ACTION_COUNT, SIM_STATE, EvaluatorRecord, Model, SimState
@@ -30,6 +30,7 @@ NONE = -1
 _ALIGNMENT = 64
 _SLICE_CALLS = 1000  # between two looks at the clock: new pages make some slices much slower than others
 MOST_ATTEMPTS = _STAMP_BITS = 0xFF
+_LONGEST_WAIT = 250
 _LAST = 0xFF  # a rank after any novelty's
 # Novelty has one turn in so many, until the best value has stood for `_PATIENCE` expansions and for half of the search.
 _WHILE_RISING, _WHILE_STALLED, _PATIENCE = 16, 2, 2000
@@ -39,6 +40,7 @@ _NODE = record(
     parent="i4",
     stored_at="i4",
     action="u1",
+    wait="u1",  # steps of standing still after the action
     novelty="u1",
     untried="u1",  # a bit for each action
     is_walk="?",  # It differs from its parent only in the avatar.
@@ -57,6 +59,8 @@ _SEARCH = record(
     stored="i8",
     store_size="i8",
     counts_time="?",
+    settles="?",
+    waited="i8",  # by the newest child
     reseeds="?",
     seed="i8",
     expanding="i8",  # the node at which the calls ran out, or NONE
@@ -98,10 +102,10 @@ class Reach:
 
 
 class BestFirst:
-    """`model` may be replaced between searches, so that one memory serves many levels."""
+    """`model` and `evaluator` may be replaced between searches, so that one memory serves them all."""
 
     def __init__(self, model: ForwardModel, evaluator: Evaluator, memory: int) -> None:
-        self.model, self._evaluator, self._block = model, evaluator, Block(_SEARCH)
+        self.model, self.evaluator, self._block = model, evaluator, Block(_SEARCH)
         self._search = search = self._block.record
         self._capacity = capacity = memory // _BYTES_PER_NODE
         byte = np.dtype([("byte", "u1")])
@@ -115,13 +119,17 @@ class BestFirst:
         search["by_value"]["places"], search["by_novelty"]["places"] = by_value.address, by_novelty.address
         search["by_value"]["is_by_value"] = True
 
-    def begin(self, root: Block, seed: int | None, expected_calls: int, counts_time: bool) -> None:
+    def begin(
+        self, root: Block, seed: int | None, expected_calls: int, counts_time: bool, settles: bool = False
+    ) -> None:
         """Step n is seeded from `seed` + n. With None, chance follows from the root's own generator.
 
         With `counts_time`, states at different ticks are never duplicates: timers cannot be observed.
+        One that `settles` stands still after each action until the scene is at rest, and so meets far fewer states.
         """
         search = self._search
         search["reseeds"], search["seed"] = seed is not None, (seed or 0) - int(root.record["tick"])
+        search["settles"] = settles
         search["most_nodes"] = most_nodes = min(self._capacity, max(2 * expected_calls, 1000))
         search["slot_mask"] = (1 << (2 * most_nodes).bit_length()) - 1
         search["stamp"], search["counts_time"] = search["stamp"] % _STAMP_BITS + 1, counts_time
@@ -129,11 +137,11 @@ class BestFirst:
             self._slots = Block(_SLOT, 4 * self._capacity)
             search["slots"] = self._slots.address
         forget_facts(search["novelty"], most_nodes)
-        self.model.run(_begin, 0, self._evaluator.address, self._block.address, root.address)
+        self.model.run(_begin, 0, self.evaluator.address, self._block.address, root.address)
 
     def search(self, calls: int) -> int:
         """A slice of work. It has FAILED if no state that it can tell from the others leads to a win."""
-        return int(self.model.run(_search, calls, self._evaluator.address, self._block.address))
+        return int(self.model.run(_search, calls, self.evaluator.address, self._block.address))
 
     @property
     def plan(self) -> bytes:
@@ -155,7 +163,7 @@ def _node(search: SearchRecord, number: int) -> Node:
 
 @Entry
 def _begin(model: Model, evaluator: EvaluatorRecord, search: SearchRecord, root: SimState) -> None:
-    search.node_count = search.stored = search.by_value.count = search.by_novelty.count = 0
+    search.node_count = search.stored = search.waited = search.by_value.count = search.by_novelty.count = 0
     search.expansions = search.rose_at = search.gained_at = search.best_gain = 0
     search.expanding = NONE
     search.best_value, search.first_score, search.latest_tick = -np.inf, root.score, root.tick
@@ -210,12 +218,14 @@ def _expand(model: Model, evaluator: EvaluatorRecord, search: SearchRecord, numb
             continue
         copy(model, child, state)
         _step(model, search, child, action)
+        search.waited = _settle(model, search, child) if search.settles else 0
         if model.exhausted:
             return False
         node.untried &= ~(1 << action)
         search.latest_tick = max(search.latest_tick, child.tick)
         if child.outcome == WIN:
-            search.plan[0], search.plan_length = action, 1
+            search.plan_length = 0
+            _list_move(search, action, search.waited)
             _list_actions(search, number, True)
             return True
         if child.outcome != LOSS:
@@ -234,11 +244,28 @@ def _step(model: Model, search: SearchRecord, state: SimState, action: int) -> N
 
 
 @kernel
+def _settle(model: Model, search: SearchRecord, state: SimState) -> int:
+    """Stand still until the scene stops changing; returns for how many steps."""
+    earlier, scene, waited = search.parents_scene, scene_key(model, state), 0
+    while scene != earlier and state.outcome == PLAYING and waited < _LONGEST_WAIT and not model.exhausted:
+        _step(model, search, state, NIL)
+        earlier, scene, waited = scene, scene_key(model, state), waited + 1
+    return waited
+
+
+@inlined
+def _list_move(search: SearchRecord, action: int, wait: int) -> None:
+    for _ in range(wait):
+        search.plan[search.plan_length], search.plan_length = NIL, search.plan_length + 1
+    search.plan[search.plan_length], search.plan_length = action, search.plan_length + 1
+
+
+@kernel
 def _list_actions(search: SearchRecord, number: int, from_root: bool) -> int:
     """Append a node's actions to the plan, last first, back to the root or to a stored state; returns that node."""
     while _node(search, number).parent != NONE if from_root else _node(search, number).stored_at == NONE:
-        search.plan[search.plan_length] = _node(search, number).action
-        search.plan_length, number = search.plan_length + 1, _node(search, number).parent
+        _list_move(search, _node(search, number).action, _node(search, number).wait)
+        number = _node(search, number).parent
     return number
 
 
@@ -279,6 +306,7 @@ def _add(
     node.parent, node.stored_at, node.action, node.untried = parent, NONE, action, legal_actions(model, state)
     node.is_walk = is_new and parent != NONE and scene == search.parents_scene
     node.is_put_off = node.has_effect = False
+    node.wait = search.waited
     # A state that was seen at another tick waits for novelty's turn, or the tree would take it again and again.
     _queue(model, evaluator, search, state, is_new or is_stalled)
     return True
@@ -297,9 +325,17 @@ def _queue(model: Model, evaluator: EvaluatorRecord, search: SearchRecord, state
         search.best_value, search.rose_at = value, search.expansions
     if state.score - search.first_score > search.best_gain:
         search.best_gain, search.gained_at = state.score - search.first_score, search.expansions
-    if 4 * search.stored < search.store_size:  # While there is room, no step need be played twice.
+    if _is_worth_storing(search, node):
         _store(model, search, node, state)
     search.node_count += 1
+
+
+@inlined
+def _is_worth_storing(search: SearchRecord, node: Node) -> bool:
+    """While there is room, no step need be played twice. A search that settles keeps the room for its waits."""
+    if search.settles and node.parent != NONE:
+        return bool(node.wait and search.stored < search.store_size)
+    return bool(4 * search.stored < search.store_size)
 
 
 @inlined

@@ -29,7 +29,9 @@ _REPLAY = record(
     seed="i8",
     history_key="i8",
     first_key="i8",
+    last_key="i8",
     has_changed="?",
+    steps_at_rest="i8",
     harmless_steps="i8",
     actions=("u1", LONGEST_PLAN),
 )
@@ -70,6 +72,11 @@ class PlanReplay:
         return bool(self._record["has_changed"])
 
     @property
+    def steps_at_rest(self) -> int:
+        """For how many steps before the end the state has looked the same."""
+        return int(self._record["steps_at_rest"])
+
+    @property
     def harmless_steps(self) -> int:
         """Those before the score or health first fell, or the game ended."""
         return int(self._record["harmless_steps"])
@@ -78,7 +85,7 @@ class PlanReplay:
 @Entry
 def _begin(model: Model, replay: ReplayRecord, state: SimState) -> None:
     copy(model, state, model.root)
-    replay.played = replay.history_key = replay.harmless_steps = 0
+    replay.played = replay.history_key = replay.harmless_steps = replay.steps_at_rest = replay.last_key = 0
     replay.first_key, replay.has_changed = state_key(model, state), False
 
 
@@ -94,6 +101,8 @@ def _play(model: Model, replay: ReplayRecord, state: SimState) -> int:
         is_unhurt = avatar_health(observe(model, state)) >= health
         is_harmless = state.outcome == PLAYING and state.score >= score and is_unhurt
         replay.harmless_steps += is_harmless and replay.harmless_steps == replay.played
-        replay.has_changed |= state.outcome == PLAYING and key != replay.first_key
+        if state.outcome == PLAYING:
+            replay.has_changed |= key != replay.first_key
+            replay.steps_at_rest, replay.last_key = replay.steps_at_rest + 1 if key == replay.last_key else 0, key
         replay.played, replay.history_key = replay.played + 1, scramble(replay.history_key + key)
     return True

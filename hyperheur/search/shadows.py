@@ -44,7 +44,9 @@ def put_away(model: Model, store: Store, state: SimState) -> int:
 
 
 @kernel
-def advance_shadows(model: Model, store: Store, later: Shadows, earlier: Shadows, most: int, action: int, seed: int) -> int:
+def advance_shadows(
+    model: Model, store: Store, later: Shadows, earlier: Shadows, most: int, action: int, seed: int
+) -> int:
     """Returns how many die."""
     state, deaths, later.count = store.scratch, 0, 0
     for index in range(min(earlier.count, most)):

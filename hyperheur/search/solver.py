@@ -11,7 +11,7 @@ from functools import cached_property, partial
 from hyperheur.model.evaluator import Evaluator
 from hyperheur.model.forward_model import ForwardModel
 from hyperheur.model.observation import Observation
-from hyperheur.search.best_first import FAILED, MOST_ATTEMPTS, SEARCHING, SOLVED, BestFirst
+from hyperheur.search.best_first import FAILED, FULL, MOST_ATTEMPTS, SEARCHING, SOLVED, BestFirst
 from hyperheur.search.pace import Pace
 from hyperheur.search.plan_replay import LONGEST_PLAN, PlanReplay
 from hyperheur.vgdl.actions import Action
@@ -21,16 +21,22 @@ _SHARE_OF_THE_GAME = 0.65  # of the ticks, for standing still to search; the res
 # A game that goes wrong within this many ticks of standing still allows only a short wait.
 _LONG_GAME, _SHARE_OF_A_SHORT_GAME = 900, 0.1
 _SHARE_WITH_CHANCE = 0.6
-_FIRST_WAIT, _GROWTH = 3, 4
+_FIRST_WAIT, _GROWTH, _LEAST_EXPLORING = 3, 4, 20
 
 _Moves = Generator[Action]
 
 
 class Solver:
-    """Each attempt takes longer than the last, and starts afresh with the newest tree."""
+    """Each attempt takes longer than the last, and starts afresh with the newest tree.
 
-    def __init__(self, model: ForwardModel, evaluator: Evaluator, pace: Pace, memory: int) -> None:
+    After a long one that finds nothing, the `explorer` leads one of half the length.
+    """
+
+    def __init__(
+        self, model: ForwardModel, evaluator: Evaluator, pace: Pace, memory: int, explorer: Evaluator | None = None
+    ) -> None:
         self._model, self._evaluator, self._pace, self._memory = model, evaluator, pace, memory
+        self._explorer = explorer
         self._replay, self._second_replay = PlanReplay(model), PlanReplay(model)
         self.is_deterministic = True  # until a simulation shows otherwise
         self.observation: Observation  # of the move that is being chosen
@@ -58,27 +64,31 @@ class Solver:
             return
         last_tick = began + int(calm * (_SHARE_OF_THE_GAME if calm >= _LONG_GAME else _SHARE_OF_A_SHORT_GAME))
 
+        self._is_still, settles = is_still, self._replay.steps_at_rest >= _PROBE_LENGTH
         wait, counts_time = _FIRST_WAIT, not is_still
-        for _ in range(MOST_ATTEMPTS):
+        for _ in range(MOST_ATTEMPTS // 2):
             if (wait := min(wait, last_tick - self.observation.tick)) <= 0:
                 return
-            start, seed = self.observation.tick + wait, self._new_seed()
-            status = yield from self._search(start, seed, counts_time)
+            status = yield from self._attempt(self._evaluator, wait, counts_time)
             if status == FAILED and counts_time:
                 return
             counts_time |= status == FAILED
-            if status == SOLVED:
-                waiting = 0 if is_still else max(start - self.observation.tick, 0)
-                yield from self._follow(bytes(waiting) + self._best_first.plan, seed - waiting)
+            spare = min(wait // 2, last_tick - self.observation.tick)
+            if status in (SEARCHING, FULL) and self._explorer and spare >= _LEAST_EXPLORING:
+                explored = yield from self._attempt(self._explorer, spare, counts_time and not settles, settles)
+                status = SOLVED if explored == SOLVED else status
             wait = _FIRST_WAIT if status in (SOLVED, FAILED) else wait * _GROWTH
 
-    def _search(self, start: int, seed: int, counts_time: bool) -> Generator[Action, None, int]:
-        """Stand still until the tick `start`, and search meanwhile from the state that this leads to."""
-        pace, wait = self._pace, start - self.observation.tick
+    def _attempt(
+        self, evaluator: Evaluator, wait: int, counts_time: bool, settles: bool = False
+    ) -> Generator[Action, None, int]:
+        """Stand still for `wait` ticks, and search meanwhile from the state that this leads to. Follow any win."""
+        pace, start, seed = self._pace, self.observation.tick + wait, self._new_seed()
         yield from self._play_out(bytes(wait))
         if self._replay.outcome:
             return FAILED
-        self._best_first.begin(self._replay.state, seed, wait * pace.calls_in_a_move, counts_time)
+        self._best_first.evaluator = evaluator
+        self._best_first.begin(self._replay.state, seed, wait * pace.calls_in_a_move, counts_time, settles)
         status, self.is_searching = SEARCHING, True
         while status == SEARCHING:
             before = self._model.calls
@@ -88,6 +98,9 @@ class Solver:
                     break
                 yield Action.NIL
         self.is_searching = False
+        if status == SOLVED:
+            waiting = 0 if self._is_still else max(start - self.observation.tick, 0)
+            yield from self._follow(bytes(waiting) + self._best_first.plan, seed - waiting)
         return status
 
     @property
