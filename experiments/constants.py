@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from importlib.util import cache_from_source
 from pathlib import Path
 
 from benchmarking import benchmark_options, write_table
@@ -36,20 +37,25 @@ CHANGES = {
 }
 
 
-def play_changed(scratch: Path, games: Path, label: str) -> dict:
-    """The file keeps its path and is put back as it was, so only what the change touches is compiled again."""
-    name, old, new = CHANGES[label]
-    file, out = scratch / "hyperheur" / name, scratch / "results" / label
-    text, times = file.read_text(encoding="utf-8"), file.stat()
-    if old and text.count(old) != 1:
-        sys.exit(f"{name} must hold {old!r} once")
-    file.write_text(text.replace(old, new), encoding="utf-8")
-    os.utime(file, ns=(times.st_atime_ns, times.st_mtime_ns))
-    command = [sys.executable, "-m", "hyperheur", "experiment", HERE / "constants.toml", "--games", games, "--out", out]
-    subprocess.run(command, cwd=scratch, check=True, stdout=subprocess.DEVNULL)
+def rewrite(file: Path, text: str) -> None:
+    """Its time stays, so that compiled code is found again. Python would then take the old bytecode too."""
+    times = file.stat()
     file.write_text(text, encoding="utf-8")
     os.utime(file, ns=(times.st_atime_ns, times.st_mtime_ns))
-    return {(each.game, each.level): each for each in hyperheur.load_results(out)}
+    Path(cache_from_source(file)).unlink(missing_ok=True)
+
+
+def play_changed(scratch: Path, games: Path, label: str) -> dict:
+    name, old, new = CHANGES[label]
+    file, out = scratch / "hyperheur" / name, scratch / "results" / label
+    text = file.read_text(encoding="utf-8")
+    if old and text.count(old) != 1:
+        sys.exit(f"{name} must hold {old!r} once")
+    rewrite(file, text.replace(old, new))
+    command = [sys.executable, "-m", "hyperheur", "experiment", HERE / "constants.toml", "--games", games, "--out", out]
+    subprocess.run(command, cwd=scratch, check=True, stdout=subprocess.DEVNULL)
+    rewrite(file, text)
+    return {(each.game, each.level): each for each in hyperheur.load_results(out).results}
 
 
 def main() -> None:

@@ -25,6 +25,7 @@ from hyperheur.vgdl.actions import Action
 
 _DARING_AT_THE_END = 0.3
 _SECOND_CHANCES = 2  # other futures that the safe actions get before a vetoed one is tried
+_TOO_LATE_FOR_ANOTHER = 0.6  # share of the move's budget
 _PATIENCE = 100  # moves without a new best score
 _FULL_ALLOWANCE, _LEAST_EFFORT = 10_000, 0.25
 
@@ -48,6 +49,11 @@ class DeepSearchSettings(GPSettings):
             if name not in self.model_fields_set:
                 vars(self)[name] = round(getattr(self, name) * share)
         return self
+
+
+def _lateness(tick: int) -> float:
+    """From 0 at half time to 1 at the last tick. Waiting for a safe moment would by then lose the game too."""
+    return max(2 * tick / LAST_TICK - 1, 0)
 
 
 class DeepSearch(Policy):
@@ -75,21 +81,17 @@ class DeepSearch(Policy):
         solver.observation, self._proposals = observation, self._proposals or solver.moves(self._generator)
         proposal = next(self._proposals, None) if self._settings.solve else None
         is_sure = proposal is not None and solver.is_deterministic
-        is_chancy = not (self._settings.solve and solver.is_deterministic)
-        self._beam.most_shadows = self._settings.shadows if is_chancy else 0
-        explores = proposal is None and self._fruitless_moves // _PATIENCE % 2 == 1
-        self._beam.evaluator = self._explorer if explores and self._explorer else self._tree
+        self._beam.most_shadows = self._shadows_at(observation.tick)
         risks = {} if is_sure else self._estimate_risks(legal)
         vetoed = self._too_risky(risks, observation.tick)
-        if proposal is not None and proposal not in vetoed:
-            reason = self._follow_solver(legal)
+        self._beam.evaluator = self._tree
+        if proposal is None and self._explorer and self._fruitless_moves // _PATIENCE % 2:
+            self._beam.evaluator = self._explorer
+            reason = self._steer(observation, risks, vetoed, "exploring")
+        elif proposal is None or proposal in vetoed:
+            reason = self._steer(observation, risks, vetoed, "beam" if proposal is None else "veto")
         else:
-            reason = self._steer(
-                observation,
-                risks,
-                vetoed,
-                "veto" if proposal is not None else "beam" if self._beam.evaluator is self._tree else "exploring",
-            )
+            reason = self._follow_solver(legal)
         self._plan, self.reason = reason.plan[1:], replace(reason, risks=risks, vetoed=vetoed)
         if reason.search == "random":
             return self._generator.choice(sorted(legal - vetoed))
@@ -111,9 +113,13 @@ class DeepSearch(Policy):
         risks = self._death_check.estimate(self._pace, min(self._pace.share_spent + self._settings.caution, 1))
         return risks if len(risks) >= len(legal) else {}
 
+    def _shadows_at(self, tick: int) -> int:
+        if self._settings.solve and self._solver.is_deterministic:
+            return 0
+        return int(self._settings.shadows * (1 - _lateness(tick)) ** 3)
+
     def _too_risky(self, risks: dict[Action, float], tick: int) -> set[Action]:
-        # Accept more risk as the last tick nears, since waiting for a safe moment would then lose the game too.
-        daring = _DARING_AT_THE_END * max(2 * tick / LAST_TICK - 1, 0) ** 3
+        daring = _DARING_AT_THE_END * _lateness(tick) ** 3
         bound = 1.25 * min(risks.values(), default=0) + self._settings.tolerance + daring
         return {action for action, risk in risks.items() if risk > bound}
 
@@ -124,7 +130,7 @@ class DeepSearch(Policy):
         beam, legal = self._beam, {Action.NIL, *observation.actions}
         status = beam.sweep(self._pace, legal - vetoed, len(legal), self._plan)
         for _ in range(_SECOND_CHANCES):
-            if status == DIED_OUT and beam.most_shadows and self._pace.share_spent < 0.6:
+            if status == DIED_OUT and beam.most_shadows and self._pace.share_spent < _TOO_LATE_FOR_ANOTHER:
                 status = beam.sweep(self._pace, legal - vetoed, len(legal), self._plan)
         reason = Reason(search, beam.action_values(), beam.best_plan())
         if self._settings.gather and (win := beam.best_win):
