@@ -25,7 +25,7 @@ CHANGES = {
     "no daring": ("agents/gp_search.py", "_DARING_AT_THE_END = 0.3", "_DARING_AT_THE_END = 0"),
     "no second chances": ("agents/gp_search.py", "_SECOND_CHANCES = 2", "_SECOND_CHANCES = 0"),
     "no last resort": ("agents/gp_search.py", "status == DIED_OUT and vetoed", "False"),
-    "patience of 30": ("agents/gp_search.py", "_PATIENCE = 100", "_PATIENCE = 30"),
+    "patience of 30": ("agents/gp_search.py", "patience: int = Field(100", "patience: int = Field(30"),
     "a longer wait in short games": ("search/solver.py", "= 900, 0.1", "= 900, 0.25"),
     "ten times the stake": ("search/gathering.py", "_STAKE = 0.02", "_STAKE = 0.2"),
     "no niches": ("search/beam.py", "quarter >= _NICHES or", "True or"),

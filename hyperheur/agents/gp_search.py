@@ -15,7 +15,7 @@ from hyperheur.model.observation import Observation
 from hyperheur.search.beam import BEAM_BYTES, DIED_OUT, MAX_LENGTH, Beam, Win
 from hyperheur.search.best_first import BestFirst
 from hyperheur.search.death_check import DeathCheck
-from hyperheur.search.exploring import explorer
+from hyperheur.search.exploring import Explorer
 from hyperheur.search.gathering import Gatherer
 from hyperheur.search.plan_replay import PlanReplay
 from hyperheur.search.reason import Reason, Search
@@ -26,7 +26,6 @@ from hyperheur.vgdl.actions import Action
 _DARING_AT_THE_END = 0.3
 _SECOND_CHANCES = 2  # other futures that the safe actions get before a vetoed one is tried
 _TOO_LATE_FOR_ANOTHER = 0.6  # share of the move's budget
-_PATIENCE = 100  # moves without a new best score
 _FULL_ALLOWANCE, _LEAST_EFFORT = 10_000, 0.25
 
 
@@ -37,6 +36,7 @@ class DeepSearchSettings(GPSettings):
     tolerance: Rate = Field(0.002, description="Risk that an action may have beyond that of the safest one.")
     shadows: int = Field(64, ge=0, le=MAX_SHADOWS, description="Other futures in which each line of the beam is tried.")
     solve: bool = Field(True, description="Stand still and search for a win if the game proves deterministic.")
+    patience: int = Field(100, ge=1, description="Moves with no new best score, after which play counts as stalled.")
     explore: bool = Field(True, description="Head for rare sprites by turns, once the tree has long led nowhere.")
     gather: bool = Field(True, description="Keep a win in hand while points can be had; false takes the quickest win.")
     memory: int = Field(600, ge=100, le=64_000, description="Megabytes that the searches may fill.")
@@ -57,12 +57,12 @@ def _lateness(tick: int) -> float:
 
 
 class DeepSearch(Policy):
-    searches = (Beam, DeathCheck, PlanReplay, BestFirst, explorer)
+    searches = (Beam, DeathCheck, PlanReplay, BestFirst, Explorer)
 
     def __init__(self, given: Resources, settings: DeepSearchSettings) -> None:
         self._settings, self._pace, self._generator = settings, given.pace, given.generator
         self._beam = Beam(given.model, given.evaluator, settings.discount, settings.length)
-        self._tree, self._explorer = given.evaluator, explorer() if settings.explore else None
+        self._tree, self._explorer = given.evaluator, Explorer() if settings.explore else None
         self._death_check, self._gatherer = DeathCheck(given.model), Gatherer(self._beam, self._pace)
         memory = settings.memory * 10**6 - BEAM_BYTES
         self._solver = Solver(given.model, given.evaluator, self._pace, memory, self._explorer)
@@ -72,7 +72,8 @@ class DeepSearch(Policy):
 
     @property
     def need(self) -> Need:
-        return "search" if self._solver.is_searching else "progress" if self._fruitless_moves > _PATIENCE else "play"
+        is_stalled = self._fruitless_moves > self._settings.patience
+        return "search" if self._solver.is_searching else "progress" if is_stalled else "play"
 
     def choose(self, observation: Observation) -> Action:
         legal, solver = {Action.NIL, *observation.actions}, self._solver
@@ -85,7 +86,7 @@ class DeepSearch(Policy):
         risks = {} if is_sure else self._estimate_risks(legal)
         vetoed = self._too_risky(risks, observation.tick)
         self._beam.evaluator = self._tree
-        if proposal is None and self._explorer and self._fruitless_moves // _PATIENCE % 2:
+        if proposal is None and self._explorer and self._fruitless_moves // self._settings.patience % 2:
             self._beam.evaluator = self._explorer
             reason = self._steer(observation, risks, vetoed, "exploring")
         elif proposal is None or proposal in vetoed:

@@ -39,6 +39,7 @@ _SUMMARIES: dict[Search, str] = {
     "solving": "The solver stood still while it searched.",
     "plan": "The solver followed its plan, which wins.",
     "beam": "The beam chose the first action of its best line.",
+    "exploring": "The tree had long brought no points, so the beam headed for rare sprites and new places.",
     "gathering": "A win was in hand, but the beam chose a line that wins with more points.",
     "veto": "The death check vetoed the solver's move, so the beam chose.",
     "last-resort": "Every safe line lost, so the beam chose a vetoed action whose line lasts longer.",

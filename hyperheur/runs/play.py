@@ -19,6 +19,7 @@ from hyperheur.engine.game import Game, State, load_game
 from hyperheur.errors import HyperheurError
 from hyperheur.runs.arguments import MAX_LEVELS, checked_seed, listed, warn_of_mistakes
 from hyperheur.runs.fingerprints import versions
+from hyperheur.runs.first_compile import helped_compiling
 from hyperheur.runs.lasting import choose_lasting
 from hyperheur.runs.recorder import Recorder, describe_primitives, describe_types
 from hyperheur.runs.records import FORMAT, ChampionRecord, Episode, GenerationRecord, LastingRecord, RunRecord
@@ -99,7 +100,8 @@ def play(
         raise HyperheurError("there is nothing to bind without a heuristic or a population")
     implied, given = ({f"{prefix}{key}": value for key, value in each.items()} for each in (implied, given))
     spec = resolve_agent(agent, {**implied, **(settings or {}), **given})
-    loaded = {label: load_game(game, label, games=games) for label in dict.fromkeys(map(level_label, levels))}
+    with helped_compiling(agent):
+        loaded = {label: load_game(game, label, games=games) for label in dict.fromkeys(map(level_label, levels))}
     stages = [loaded[level_label(each)] for each in levels]
     warn_of_mistakes(stages)
     seeds: list[Tree] = []

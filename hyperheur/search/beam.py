@@ -105,7 +105,10 @@ class Win(NamedTuple):
 
 
 class Beam:
-    """It stops at the first win, unless it gathers: then points lead, and the tree comes second."""
+    """It stops at the first win, unless it gathers: then points lead, and the tree comes second.
+
+    A line that has lost fewer shadows is better, whatever its merit. `evaluator` and `most_shadows` may be changed.
+    """
 
     def __init__(self, model: ForwardModel, evaluator: Evaluator, discount: float, longest: int = MAX_LENGTH) -> None:
         self._longest, self.most_shadows = longest, 0
@@ -247,6 +250,8 @@ def _offer(model: Model, evaluator: EvaluatorRecord, beam: BeamRecord, parent: i
 def _select(model: Model, beam: BeamRecord, width: int) -> None:
     """The best line, then a quarter each for the best ones in a cell not reached before, in a pose not taken before,
     in a cell that is free at this step, and anywhere. To pick something up makes all cells and poses new again.
+
+    A line that loses a shadow is passed over, unless there is room left at the end.
     """
     for index in range(beam.candidate_count):
         line = beam.candidates[index]

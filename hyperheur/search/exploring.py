@@ -1,4 +1,4 @@
-"""What leads the beam by turns once the tree has long brought no points, so that a bad tree cannot stall it.
+"""What leads a search by turns once the tree has long led nowhere, so that a bad tree cannot stall it.
 
 It heads for rare sprites where the avatar has not been, as YOLOBOT (Joppen et al., 2018) does for unknown ones.
 """
@@ -32,8 +32,9 @@ _GAIN, _VISIT, _EACH_OF_ITS_TYPE = 100, 20, 8
 _MOST_RARE = 12  # sprites of one type
 
 
-def explorer() -> Evaluator:
-    return Evaluator(value_for_exploring, Block(EVALUATOR))
+class Explorer(Evaluator):
+    def __init__(self) -> None:
+        super().__init__(_value, Block(EVALUATOR))
 
 
 @inlined
@@ -49,7 +50,7 @@ def _effort_to_reach(view: View, sprite_type: int, least: float) -> float:
 
 
 @Entry
-def value_for_exploring(evaluator: EvaluatorRecord, view: View) -> float:
+def _value(evaluator: EvaluatorRecord, view: View) -> float:
     effort = path_to_least_visited(view, _VISIT) + _EACH_OF_ITS_TYPE * _MOST_RARE
     for sprite_type in range(WALL + 1, type_count(view)):
         if 0 < count_of(view, sprite_type) <= _MOST_RARE and not is_harmful(view, sprite_type):
