@@ -15,9 +15,7 @@ from hyperheur.search.exploring import Explorer
 from hyperheur.search.pace import Pace
 from hyperheur.search.plan_replay import PlanReplay
 
-GAMBLE = MAZE.replace(
-    "avatar trap bat > killSprite", "avatar trap > killSprite prob=0.15\n        avatar bat > killSprite"
-)
+GAMBLE = MAZE.replace("avatar trap bat >", "trap avatar > spawn stype=statue prob=0.15\n        avatar statue >")
 ENDLESS = MAZE.replace("limit=150", "limit=400")
 # A lever sends a slow stone down a lane, and the gate at its end opens when it arrives.
 LEVER = """
