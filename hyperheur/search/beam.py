@@ -61,7 +61,7 @@ _LINE = record(
     first_action="i2",
     is_hinted="?",
     is_kept="?",
-    is_shadowed="?",  # Its shadows have made its last step too.
+    is_passed_over="?",
 )
 _MARK = record(key="i8", line="i8")
 _BEAM = record(
@@ -70,7 +70,7 @@ _BEAM = record(
     candidate_count="i8",
     best="i8",  # of the lines
     shadow_counts=("i8", MAX_LENGTH),  # how many make each step
-    spare_trials="i8",  # how many more candidates may be turned down at this step for the death of a shadow
+    spare_trials="i8",  # how many more candidates may be passed over at this step for the death of a shadow
     seed="i8",  # of this step
     salt="i8",
     discount="f8",
@@ -79,7 +79,7 @@ _BEAM = record(
     hint_length="i8",
     hint=("u1", MAX_LENGTH),
     plan=("u1", MAX_LENGTH),
-    merits=("f8", ACTION_COUNT),  # of the best line that is left for each first action
+    merits=("f8", ACTION_COUNT),  # of the best of the safest lines, for each first action
     win_scores=("f8", ACTION_COUNT),  # of the best win that was found for each
     win_score="f8",
     win_length="i8",
@@ -156,7 +156,7 @@ class Beam:
         return Win(bytes(self._beam["plan"][:length]), float(self._beam["win_score"])) if length else None
 
     def action_values(self) -> dict[Action, float]:
-        """The merit of the best line that begins with each action, if one is left in the beam."""
+        """The merit of the best line that begins with each action, if one is left among the safest."""
         return self._by_action("merits") | dict.fromkeys(self.win_scores(), WIN_VALUE)
 
     def win_scores(self) -> dict[Action, float]:
@@ -230,7 +230,7 @@ def _offer(model: Model, evaluator: EvaluatorRecord, beam: BeamRecord, parent: i
         line, gathered = beam.candidates[mark.line], beam.gathers * (state.score - model.root.score)
         line.value = evaluate(model, evaluator, state) + _POINT * gathered
         line.merit, line.peril = -math.inf, before.peril
-        line.is_hinted = line.is_kept = line.is_shadowed = False
+        line.is_hinted = line.is_kept = line.is_passed_over = False
         line.actions = legal_actions(model, state)
         cell, holding = avatar_cell(observe(model, state)), inventory_key(model, state) + trunc(gathered) * _MARKS
         line.niches[0] = scramble(scramble(beam.salt + holding) + cell)
@@ -261,8 +261,6 @@ def _select(model: Model, beam: BeamRecord, width: int) -> None:
         beam.order[place] = index = pop(beam.ranking)
         hinted = index if beam.candidates[index].is_hinted else hinted
     beam.count, beam.best, beam.spare_trials = 0, 0, width
-    for action in range(ACTION_COUNT):
-        beam.merits[action] = -math.inf
     for place in range(beam.candidate_count):
         if not beam.count:
             _keep(model, beam, beam.candidates[beam.order[place]], False)
@@ -275,18 +273,29 @@ def _select(model: Model, beam: BeamRecord, width: int) -> None:
             line = beam.candidates[beam.order[place]]
             if quarter >= _NICHES or beam.reached[line.niches[quarter] & (_MARKS - 1)] != line.niches[quarter]:
                 _keep(model, beam, line, quarter > _NICHES)
+    _note_merits(beam)
+
+
+@inlined
+def _note_merits(beam: BeamRecord) -> None:
+    for action in range(ACTION_COUNT):
+        beam.merits[action] = -math.inf
+    for index in range(beam.count):
+        line = beam.lines[index]
+        if line.peril == beam.lines[beam.best].peril:
+            beam.merits[line.first_action] = max(beam.merits[line.first_action], line.merit)
 
 
 @kernel
 def _keep(model: Model, beam: BeamRecord, line: Line, regardless: bool) -> None:
-    if line.is_kept or (line.is_shadowed and not regardless):
+    if line.is_kept or (line.is_passed_over and not regardless):
         return
     later, most = beam.shadows[2 * beam.count + (~beam.length & 1)], beam.shadow_counts[beam.length]
     if most:
         earlier = beam.shadows[2 * line.parent + (beam.length & 1)]
         deaths = advance_shadows(model, beam.store, later, earlier, most, line.action, beam.seed)
         if deaths and not regardless and beam.spare_trials:
-            line.is_shadowed, beam.spare_trials = True, beam.spare_trials - 1
+            line.is_passed_over, beam.spare_trials = True, beam.spare_trials - 1
             return
         line.peril += deaths
     line.is_kept = True
@@ -296,7 +305,6 @@ def _keep(model: Model, beam: BeamRecord, line: Line, regardless: bool) -> None:
     best = beam.lines[beam.best]
     if (-line.peril, line.merit - _TIE) > (-best.peril, best.merit):
         beam.best = beam.count
-    beam.merits[line.first_action] = max(beam.merits[line.first_action], line.merit)
     last = beam.trail[beam.length, beam.count]
     last.parent, last.action = line.parent, line.action
     beam.count += 1

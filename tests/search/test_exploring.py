@@ -51,7 +51,9 @@ def swept(level, shadows, seed, first_actions=frozenset(Action)):
     pace.begin_move(meter := Meter(limit=20_000), Clock(math.inf))
     beam.sweep(pace, first_actions, len(Action), b"")
     assert meter.left >= 0
-    return letters(beam.best_plan())
+    values, plan = beam.action_values(), beam.best_plan()
+    assert values[Action(plan[0])] == pytest.approx(max(values.values()))  # What `inspect` shows must explain the move.
+    return letters(plan)
 
 
 def test_shadows_take_the_long_way_round_what_one_lucky_future_walks_through():
