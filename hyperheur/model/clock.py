@@ -1,6 +1,6 @@
 """The time that an agent has for a move."""
 
-import time
+from time import perf_counter
 
 from hyperheur.cpu_time import process_seconds, thread_seconds
 
@@ -11,10 +11,10 @@ class Clock:
     def __init__(self, allowed: float, counts_all_threads: bool = False) -> None:
         self.allowed, self._counts_all_threads = allowed, counts_all_threads
         self._read = process_seconds if counts_all_threads else thread_seconds
-        self._began, self._start = time.perf_counter(), self._read()
+        self._began, self._start = perf_counter(), self._read()
 
     @property
     def spent(self) -> float:
         """Seconds. One thread cannot use more than have passed, though a virtual machine's CPU clock may say so."""
         used = self._read() - self._start
-        return used if self._counts_all_threads else min(used, time.perf_counter() - self._began)
+        return used if self._counts_all_threads else min(used, perf_counter() - self._began)

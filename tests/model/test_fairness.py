@@ -142,7 +142,8 @@ class Slow(Agent):
 )
 def test_the_referee_times_the_agent_as_gvgai_does(agent, expected, monkeypatch):
     Slow.now = 0.0
-    monkeypatch.setattr("hyperheur.model.clock.thread_seconds", lambda: Slow.now)
+    for clock in ("thread_seconds", "perf_counter"):
+        monkeypatch.setattr(f"hyperheur.model.clock.{clock}", lambda: Slow.now)
     referee = Referee(make_game("A.g"), 1, agent, Budget.parse("40ms"))
     letters = "".join(action.letter for action in referee.play())
     assert (referee.outcome, referee.score, letters, referee.overruns) == expected
