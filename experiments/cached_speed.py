@@ -24,6 +24,7 @@ from hyperheur.runs.demonstrations import RecordedEpisode
 from hyperheur.trees.branches import Branch
 
 SEED = 1
+GAMES = ["boulderdash", "butterflies", "frogs", "portals", "sokoban", "zelda"]
 
 
 def measure(path: Path, python: str, scratch: Path) -> dict[str, object]:
@@ -50,7 +51,7 @@ def measure(path: Path, python: str, scratch: Path) -> dict[str, object]:
 
 
 def main() -> None:
-    parser = benchmark_options(__doc__, ["cig2014-training"])
+    parser = benchmark_options(__doc__, GAMES)
     parser.add_argument("--python", required=True)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
