@@ -41,7 +41,6 @@ def _exit_with_parent() -> None:
 
 
 def _help(agent: str) -> None:
-    """In about the reverse of the order in which `prepare` asks, so that the two seldom wait for each other."""
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     kind = AGENTS[agent]
     if kind.gp_prefix is not None:

@@ -1,6 +1,6 @@
 """What leads a search by turns once the tree has long led nowhere, so that a bad tree cannot stall it.
 
-It heads for rare sprites where the avatar has not been, as YOLOBOT (Joppen et al., 2018) does for unknown ones.
+It heads for rare sprites where the avatar has not been.
 """
 
 from hyperheur.compiling.jit import Block, Entry, inlined

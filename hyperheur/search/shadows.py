@@ -1,7 +1,7 @@
 """Shadows: the states that a line's actions lead to in other samples of the future.
 
 A search through one sample knows what chance will do, and so walks into corners that only luck gets it out of. A line
-whose shadows live too does not rest on luck. It is the scenario method of Ye et al.'s DESPOT (JAIR 2017), in open loop.
+whose shadows live too does not rest on luck.
 """
 
 from typing import Annotated, Any

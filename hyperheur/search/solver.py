@@ -21,6 +21,7 @@ _SHARE_OF_THE_GAME = 0.65  # of the ticks, for standing still to search; the res
 # A game that goes wrong within this many ticks of standing still allows only a short wait.
 _LONG_GAME, _SHARE_OF_A_SHORT_GAME = 900, 0.1
 _SHARE_WITH_CHANCE = 0.6
+_STEPS_AT_REST = 100  # after which a game counts as one that settles
 _FIRST_WAIT, _GROWTH, _LEAST_EXPLORING = 3, 4, 20
 
 _Moves = Generator[Action]
@@ -37,6 +38,7 @@ class Solver:
     ) -> None:
         self._model, self._evaluator, self._pace, self._memory = model, evaluator, pace, memory
         self._explorer = explorer
+        self._is_still = False  # Nothing moves until the avatar does.
         self._replay, self._second_replay = PlanReplay(model), PlanReplay(model)
         self.is_deterministic = True  # until a simulation shows otherwise
         self.observation: Observation  # of the move that is being chosen
@@ -64,7 +66,7 @@ class Solver:
             return
         last_tick = began + int(calm * (_SHARE_OF_THE_GAME if calm >= _LONG_GAME else _SHARE_OF_A_SHORT_GAME))
 
-        self._is_still, settles = is_still, self._replay.steps_at_rest >= _PROBE_LENGTH
+        self._is_still, settles = is_still, self._replay.steps_at_rest >= _STEPS_AT_REST
         wait, counts_time = _FIRST_WAIT, not is_still
         for _ in range(MOST_ATTEMPTS // 2):
             if (wait := min(wait, last_tick - self.observation.tick)) <= 0:
