@@ -24,12 +24,13 @@ from hyperheur.engine.timers import queue_timer
 
 
 @kernel
-def _apply(rules: Rules, world: World, rule: Rule, a: Sprite, b: Sprite) -> None:
+def apply_rule(rules: Rules, world: World, rule: Rule, a: Sprite, b: Sprite) -> None:
     # Thousands of sprites that all act on all would otherwise hang the process in one tick.
     if rules.work.effort > MAX_EFFORT:
         world.fault = TOO_BUSY
         return
     place = (a.x, a.y, a.w, a.h)
+    rules.work.is_entangled |= (a.handle == world.avatar) & ~rule.is_private
     payments = run_effect(rule.code, rules, world, rule, a, b)
     # A timed line pays whether or not the effect's condition held.
     world.score += rule.score_change * (1 if rule.timed else payments)
@@ -47,7 +48,7 @@ def run_timers(rules: Rules, world: World) -> None:
         release_slot(world, slot)
         rule = rules.rules[number]
         if subject == NONE:
-            _apply(rules, world, rule, rules.work.nobody, rules.work.nobody)
+            apply_rule(rules, world, rule, rules.work.nobody, rules.work.nobody)
         else:
             family = rules.kinds[subject].family
             for index in range(family.start, family.stop):
@@ -55,7 +56,7 @@ def run_timers(rules: Rules, world: World) -> None:
                 while handle != NONE and sprite_of(rules, world, handle).id < first_new_id:
                     sprite = sprite_of(rules, world, handle)
                     if not sprite.dead and not sprite.doomed:
-                        _apply(rules, world, rule, sprite, rules.work.nobody)
+                        apply_rule(rules, world, rule, sprite, rules.work.nobody)
                     handle = younger(rules, world, sprite)
         if rule.repeating:
             queue_timer(world, world.tick + rule.timer, number, subject)
@@ -75,7 +76,7 @@ def run_edges(rules: Rules, world: World) -> None:
             while handle != NONE and group.count == size:
                 sprite = world.sprites[handle]
                 if is_at_edge(rules, sprite) and not sprite.dead and not sprite.doomed:
-                    _apply(rules, world, rules.rules[edge.rule], sprite, rules.work.nobody)
+                    apply_rule(rules, world, rules.rules[edge.rule], sprite, rules.work.nobody)
                 handle = sprite.next
 
 
@@ -109,7 +110,7 @@ def _run_pair(rules: Rules, world: World, pair: Interaction) -> None:
         while handle != NONE and world.sprites[handle].id < first_new_id:
             a = world.sprites[handle]
             if feels_ground or may_touch(rules, handle, pair.second_mask):
-                _collide(rules, world, pair, a, first_new_id)
+                collide(rules, world, pair, a, first_new_id)
             handle = next_candidate(rules, a)
 
 
@@ -127,13 +128,13 @@ def _collide_terrain(rules: Rules, world: World, pair: Interaction, sprite_type:
             place = lowest_bit(work.touched[word] & world.standing[word] & ahead)
             ahead = ~(bit(place) | (bit(place) - 1))
             a, shoves = rules.terrain[64 * word + place], work.shoves
-            _collide(rules, world, pair, a, first_new_id)
+            collide(rules, world, pair, a, first_new_id)
             if work.shoves != shoves:
                 mark_touched_pieces(rules, world, pair, sprite_type)
 
 
 @inlined
-def _collide(rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_id: int) -> None:
+def collide(rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_id: int) -> None:
     rule, feels_ground = rules.rules[pair.rule], rules.kinds[a.type].feels_ground
     # Once doomed, it meets nobody else; but a batch is met regardless, and a walker still feels for the ground.
     stops_when_doomed = not rule.in_batch and not feels_ground
@@ -149,7 +150,7 @@ def _collide(rules: Rules, world: World, pair: Interaction, a: Sprite, first_new
             if a.doomed or (index and not overlap(a, b)):  # An earlier partner may have parted them.
                 continue
         if index == 0 or not rule.in_batch:
-            _apply(rules, world, rule, a, b)
+            apply_rule(rules, world, rule, a, b)
         note_contact(rules, world, a, b)
         if a.doomed and stops_when_doomed:
             return

@@ -5,6 +5,7 @@ from typing import Any
 
 from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.layout import BY_AVATAR, BY_SHOT, Rules, Sprite, World
+from hyperheur.engine.pool import bit
 
 
 @dataclass(frozen=True)
@@ -36,9 +37,29 @@ def note_contact(rules: Rules, world: World, a: Sprite, b: Sprite) -> None:
         active, passive = b, a
     else:
         return
-    world.groups[passive.type].touched |= BY_SHOT if active.from_avatar else BY_AVATAR
+    if active.from_avatar:
+        world.groups[passive.type].shot = True
+    else:
+        world.touched[passive.type >> 6] |= bit(passive.type)
+    rules.work.is_entangled |= rules.kinds[b.type].is_avatar or (
+        rules.kinds[a.type].is_avatar and a.handle != world.avatar
+    )
     if rules.work.logs_events:
         _log_event(rules, active, passive)
+
+
+@inlined
+def contacts_of(world: World, sprite_type: int) -> int:
+    """BY_AVATAR if the avatar has met the type, and BY_SHOT if one of its shots has."""
+    by_avatar = world.touched[sprite_type >> 6] & bit(sprite_type) != 0
+    return int(BY_AVATAR * by_avatar + BY_SHOT * world.groups[sprite_type].shot)
+
+
+@inlined
+def forget_contacts(rules: Rules, world: World) -> None:
+    for sprite_type in range(rules.type_count):
+        world.touched[sprite_type >> 6], world.groups[sprite_type].shot = 0, False
+    world.scene_name = 0
 
 
 @kernel

@@ -116,19 +116,27 @@ PURSUIT = record(target="i4", x="i4", y="i4", w="i4", h="i4", known="?", known_x
 VANISHED = -2  # a pursuit's target that is now only a rectangle
 
 # The sprites of one type. `razed` is a hash of where its destroyed terrain stood, `made` says whether it has ever had
-# a sprite, and `touched` holds BY_AVATAR and BY_SHOT once they have collided with one.
-GROUP = record(head="i4", tail="i4", count="i4", dead="i4", razed="i4", made="?", touched="u1")
+# a sprite, and `shot` whether one of the avatar's shots has collided with one.
+GROUP = record(head="i4", tail="i4", count="i4", dead="i4", razed="i4", made="?", shot="?")
+# These fields and the avatar's sprite are a world's own part. All the rest is its scene.
+OWN_FIELDS = {
+    "random": "i8",
+    "spare_random": "i8",  # for what Java leaves unseeded
+    "touched": ("i8", MAX_TYPES // 64),  # a bit for each type that the avatar has collided with
+    "action": "i4",
+    "last_success": "i4",  # the last action that moved or turned the avatar, or made a sprite
+}
 WORLD = record(
-    random="i8",
-    spare_random="i8",  # for what Java leaves unseeded
+    **OWN_FIELDS,
+    # The forward model's notes on the scene, which a tick sets to 0.
+    scene_name="i8",  # Worlds with the same name have the same scene.
+    scene_key="i8",
     score="f8",
     unpaid="i8",  # a bit for each collecting rule, set if its last run scored nothing
     tick="i4",
     outcome="i4",
     fault="i4",
     avatar="i4",
-    action="i4",
-    last_success="i4",  # the last action that moved or turned the avatar, or made a sprite
     next_id="i4",
     total="i4",
     used_slots="i4",
@@ -165,6 +173,7 @@ KIND = record(
 RULE = record(
     code="i4",
     timed="?",
+    is_private="?",  # It changes nothing but a's sprite, not even the score.
     bit="i4",  # its place in `world.unpaid` and `pull.rules`, if its effect has the trait REMEMBERS
     named_code="i4",  # the effect that ftype names
     delayed="i4",
@@ -191,6 +200,8 @@ PULL = record(epoch="i8", rules="i8")
 # The partners found for one rectangle: a stretch of `work.partners`, valid while `era` is current.
 STACK = record(era="i8", x="i4", y="i4", w="i2", h="i2", start="i4", count="i4")
 EVENT = record(from_avatar="?", active_type="i4", passive_type="i4", active_id="i4", passive_id="i4", x="i4", y="i4")
+# A bit for each cell in which, at any point of a tick, the avatar could have met a pool sprite.
+FOOTPRINT = record(cells=("i8", MAX_GRID_CELLS // 64 + 1))
 
 # Scratch space that has no meaning between ticks.
 WORK = record(
@@ -217,6 +228,9 @@ WORK = record(
     grid_ready="?",
     counts_changed="?",
     logs_events="?",
+    is_solo="?",  # The tick is to move only the avatar.
+    is_entangled="?",  # In this tick the avatar has acted on the scene, or the scene has looked at the avatar.
+    footprint="i8",  # the address of the FOOTPRINT that a solo must keep clear of, or that a whole tick is to fill
     nobody=SPRITE,  # stands in for a missing a or b
     box=SPRITE,
     shields=(SHIELD, MAX_TYPES * MAX_RULES),
@@ -273,6 +287,7 @@ RULES = record(
     termination_count="i8",
     terrain_links="i8",
     always_pending="i8",
+    has_solos="i8",  # not with walkers, which feel beyond their cells, or with more types than a mask can tell apart
     crowdable="i8",  # mask of the types that can be crowds
     work=WORK,
     update_order=("i4", MAX_TYPES),  # of the types that can be in the pool
@@ -299,6 +314,7 @@ Kind = Annotated[Any, record_type(KIND)]
 Rule = Annotated[Any, record_type(RULE)]
 Interaction = Annotated[Any, record_type(INTERACTION)]
 Cell = Annotated[Any, record_type(CELL)]
+Footprint = Annotated[Any, record_type(FOOTPRINT)]
 Timer = Annotated[Any, overlay_type(TIMER)]
 Numbers = Annotated[Any, overlay_type(NUMBERS)]
 Pursuit = Annotated[Any, overlay_type(PURSUIT)]

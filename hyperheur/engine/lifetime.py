@@ -47,7 +47,8 @@ def create_regardless(rules: Rules, world: World, sprite_type: int, x: int, y: i
     """As `create`, but past the singleton rule."""
     if not rules.kinds[sprite_type].can_be_made or world.total > rules.sprite_cap:
         return NONE
-    handle = take_slot(world)
+    rules.work.is_entangled |= rules.work.is_solo | rules.kinds[sprite_type].is_avatar
+    handle = NONE if rules.work.is_solo else take_slot(world)
     if handle == NONE:
         return NONE
     enrol(rules, world, world.sprites[handle], handle, sprite_type, x, y)

@@ -35,6 +35,13 @@ def sprite_of(rules: Rules, world: World, handle: int) -> Sprite:
 
 
 @inlined
+def reach_for(rules: Rules, world: World, handle: int) -> Sprite:
+    """How an effect or a behaviour takes hold of a sprite that it was not given."""
+    rules.work.is_entangled |= handle == world.avatar
+    return sprite_of(rules, world, handle)
+
+
+@inlined
 def sprite_category(rules: Rules, sprite: Sprite) -> int:
     """GVGAI's category: that of its type, but for a movable that the avatar made."""
     category = rules.kinds[sprite.type].category
@@ -77,7 +84,7 @@ def list_group(rules: Rules, world: World, sprite_type: int, count: int) -> int:
     while handle != NONE:
         rules.work.found[count] = handle
         count += 1
-        handle = younger(rules, world, sprite_of(rules, world, handle))
+        handle = younger(rules, world, reach_for(rules, world, handle))
     rules.work.effort += count
     return count
 

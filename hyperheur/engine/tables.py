@@ -165,6 +165,7 @@ class TableBuilder:
             record["delayed"] = self._rule_numbers[rule.delayed] if rule.delayed and runs_later else NONE
             if not rule.values["applyScore"] and Trait.CONDITIONAL not in declaration.traits:
                 record["score_change"] = record["score_change_if_killed"] = 0
+            record["is_private"] = Trait.PRIVATE in declaration.traits and not record["score_change"] and not rule.timed
             if Trait.REMEMBERS in declaration.traits:
                 record["bit"], remembering = remembering, remembering + 1
         self._rules["termination_count"] = len(self._game.terminations)
@@ -224,6 +225,7 @@ class TableBuilder:
             kind = rules["kinds"][number]
             kind["crowd_size"] = CROWD_SIZE**2 if kind["interests"] & _mask([number]) else CROWD_SIZE
         rules["crowdable"] = _mask(self._crowdable([number for number in linked if self._may_be_many(number)]))
+        rules["has_solos"] = len(game.types) <= 64 and not rules["kinds"]["feels_ground"].any()
 
         # StopCounter's switch can release an earlier counter one tick after the counts changed.
         ticks = [rule.values["limit"] for rule in game.terminations if rule.declaration.name == "Timeout"]

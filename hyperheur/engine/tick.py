@@ -6,17 +6,20 @@ from hyperheur.engine.binding import termination_holds, update_avatar, update_gr
 from hyperheur.engine.collisions import run_edges, run_pairs, run_timers
 from hyperheur.engine.copying import unpack_world
 from hyperheur.engine.grid import build_grid
-from hyperheur.engine.layout import LAST_TICK, LOSS, NONE, PLAYING, WIN, Rules, World
+from hyperheur.engine.layout import LAST_TICK, LOSS, NONE, PLAYING, WIN, Rules, Sprite, World
 from hyperheur.engine.lifetime import clean_up
 from hyperheur.engine.movement import prepare
+from hyperheur.engine.solo import collide_alone, trace_footprint
 
 
 @Entry
 def tick(rules: Rules, world: World, action: int) -> None:
     """Other entries call this by address; a direct call would compile the whole engine into each."""
+    work = rules.work
+    work.is_entangled = world.outcome != PLAYING
     if world.outcome != PLAYING:
         return
-    rules.work.counts_changed = False
+    work.counts_changed = False
     avatar = world.sprites[world.avatar]
     kind = rules.kinds[avatar.type]
     world.action = action if kind.actions >> action & 1 and not avatar.dead else NIL
@@ -25,21 +28,35 @@ def tick(rules: Rules, world: World, action: int) -> None:
         prepare(avatar)
         update_avatar(kind.behaviour, rules, world, kind, avatar)
     has_shot = world.next_id != first_new_id
+    if work.is_solo:
+        collide_alone(rules, world, avatar)
+    else:
+        work.is_entangled |= has_shot
+        _play_scene(rules, world, avatar)
+    has_moved = (avatar.x, avatar.y, avatar.facing_x, avatar.facing_y) != stance
+    if has_shot if world.action == USE else has_moved and world.action != NIL:
+        world.last_success = world.action
+
+
+@inlined
+def _play_scene(rules: Rules, world: World, avatar: Sprite) -> None:
+    work = rules.work
+    world.scene_name = world.scene_key = 0
     _update_npcs(rules, world)
 
     build_grid(rules, world)
     run_timers(rules, world)
-    if rules.work.at_edge:
+    if work.at_edge:
         run_edges(rules, world)
     run_pairs(rules, world)
-    rules.work.grid_ready, rules.work.shield_count = False, 0
+    work.is_entangled |= (work.shield_count | world.fault) != 0
+    work.grid_ready, work.shield_count = False, 0
 
-    has_moved = (avatar.x, avatar.y, avatar.facing_x, avatar.facing_y) != stance
-    if has_shot if world.action == USE else has_moved and world.action != NIL:
-        world.last_success = world.action
-    if rules.work.kills:
+    if work.footprint and not work.is_entangled:
+        trace_footprint(rules, world, avatar)
+    if work.kills:
         clean_up(rules, world)
-    if rules.work.counts_changed or world.tick == 0 or world.tick >= rules.judged_from:
+    if work.counts_changed or world.tick == 0 or world.tick >= rules.judged_from:
         _judge(rules, world)
     if world.fault:  # `State` raises an error; a simulation just ends.
         world.outcome = LOSS

@@ -56,15 +56,26 @@ def legal_actions(model: Model, state: SimState) -> int:
 @inlined
 def step(model: Model, state: SimState, action: int) -> None:
     """Advance a state by one tick, unless the calls have run out: then the model is `exhausted`."""
+    if has_calls(model):
+        call_at(model.tick, rules_in(model), world_in(state), action)
+        count_call(model, state, rules_in(model).work.effort + search_effort(rules_in(model)))
+
+
+@inlined
+def has_calls(model: Model) -> bool:
+    """If not, the model is `exhausted`."""
     if model.calls >= model.call_limit:
         model.exhausted = True
-    else:
-        rules, world = rules_in(model), world_in(state)
-        model.calls += 1
-        call_at(model.tick, rules, world, action)
-        model.effort += _EFFORT_OF_A_CALL + world.used_slots + rules.work.effort + search_effort(rules)
-        if model.effort >= _EFFORT_BETWEEN_CHECK_INS:
-            _check_in(model)
+        return False
+    return True
+
+
+@inlined
+def count_call(model: Model, state: SimState, extra_effort: int) -> None:
+    model.calls += 1
+    model.effort += _EFFORT_OF_A_CALL + world_in(state).used_slots + extra_effort
+    if model.effort >= _EFFORT_BETWEEN_CHECK_INS:
+        _check_in(model)
 
 
 @kernel

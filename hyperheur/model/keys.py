@@ -63,9 +63,17 @@ def census_key(model: Model, state: SimState) -> int:
     return key
 
 
-@kernel
+@inlined
 def scene_key(model: Model, state: SimState) -> int:
     """The types and positions of all the other visible sprites. Two of one type may change places unnoticed."""
+    world = world_in(state)
+    if not world.scene_key:
+        world.scene_key = _hash_scene(model, state)
+    return int(world.scene_key)
+
+
+@kernel
+def _hash_scene(model: Model, state: SimState) -> int:
     world, key = world_in(state), 0
     for index in range(model.visible_count):
         group = world.groups[model.visible_types[index]]

@@ -7,6 +7,7 @@ from typing import Annotated
 
 from hyperheur.compiling.jit import Guard, inlined, kernel
 from hyperheur.engine import layout
+from hyperheur.engine.events import contacts_of
 from hyperheur.engine.layout import FROM_AVATAR, MAX_HANDLES, MOVABLE, TERRAIN, Sprite
 from hyperheur.engine.pool import held, is_standing, oldest, sprite_category, sprite_of, younger
 from hyperheur.model.guards import NOBODY, CategoryNumber, Handle, TypeNumber, require_room
@@ -275,7 +276,7 @@ def cell_count(view: View) -> int:
 @inlined
 def contacts_with(view: View, sprite_type: int) -> int:
     """From the event history: BY_AVATAR if the avatar has met the type, and BY_SHOT if one of its shots has."""
-    return int(world_of(view).groups[sprite_type].touched) if is_visible(view, sprite_type) else 0
+    return contacts_of(world_of(view), sprite_type) if is_visible(view, sprite_type) else 0
 
 
 @inlined

@@ -7,7 +7,7 @@ import numpy as np
 from hyperheur.compiling.intrinsics import address_of, record_at
 from hyperheur.compiling.jit import inlined
 from hyperheur.compiling.record_types import list_type, record, record_type
-from hyperheur.engine.copying import world_at
+from hyperheur.engine.copying import OWN_PART_SIZE, world_at
 from hyperheur.engine.layout import WORLD, Rules, World
 from hyperheur.vgdl.actions import Action
 from hyperheur.vgdl.limits import MAX_CELLS, MAX_TYPES
@@ -18,6 +18,7 @@ MAX_DISTANCES = 1 << 23
 IMPASSABLE = 255
 MAX_MATCHED = 12
 NEAREST_KEPT = 512
+SCENES_INDEXED, SCENE_BYTES = 256, 16 << 20
 
 # A world as a search holds it: of the same size, but with only the fields that every agent may read.
 _PUBLIC = {name: cast(Any, WORLD.fields)[name] for name in ("score", "tick", "outcome")}
@@ -45,6 +46,8 @@ CONTACT_STATISTICS = record(
     directions="u1",  # by themselves: bits for up, left, down and right
     speed="f4",
 )
+# Memory that is filled from `next` on, and where the latest scenes lie in it.
+STORE = record(next="i8", end="i8", scenes=(record(name="i8", address="i8"), SCENES_INDEXED))
 _MATCHING = record(
     costs=("f8", (MAX_MATCHED + 1) ** 2),
     **dict.fromkeys(("row_potentials", "column_potentials", "slack"), ("f8", MAX_MATCHED + 1)),
@@ -64,6 +67,9 @@ MODEL = record(
     clock_read_at="f8",
     longest_stretch="f8",  # the longest recent gap between two readings of the clock, in seconds
     effort="i8",  # a rough measure of the work since the last check-in
+    scenes_named="i8",
+    scenes_left="i8",  # to be kept before `next_scenes` is emptied
+    own_part=("u1", OWN_PART_SIZE),
     present=VIEW,
     future=VIEW,
     # Whatever reads sprites goes by these, which are the only trace of the rules' `hidden`.
@@ -77,6 +83,9 @@ MODEL = record(
     seen=("u1", MAX_TYPES),
     contacts=(CONTACT_STATISTICS, MAX_TYPES),
     visits=("i4", MAX_CELLS),
+    # Scenes that ticks have led to, each after its footprint.
+    next_scenes=STORE,
+    scene_memory=("u1", SCENE_BYTES + 2 * WORLD.itemsize),
     # The level graph.
     walls_block="?",
     cell_costs=("u1", MAX_CELLS),  # the extra length of a path through each cell, or IMPASSABLE
@@ -99,6 +108,7 @@ MODEL = record(
 Model = Annotated[Any, record_type(MODEL)]
 SimState = Annotated[Any, record_type(SIM_STATE)]
 View = Annotated[Any, record_type(VIEW)]
+Store = Annotated[Any, record_type(STORE)]
 List = Annotated[Any, list_type(LIST)]
 EvaluatorRecord = Annotated[Any, record_type(EVALUATOR)]
 

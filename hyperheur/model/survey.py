@@ -2,6 +2,7 @@
 
 from hyperheur.compiling.bits import scramble
 from hyperheur.compiling.jit import inlined, kernel
+from hyperheur.engine.events import contacts_of, forget_contacts
 from hyperheur.engine.layout import BY_AVATAR, BY_SHOT, IMMOVABLE, PORTAL
 from hyperheur.model.distances import adopt_new_costs
 from hyperheur.model.experience import is_harmful
@@ -59,8 +60,7 @@ def _try_moves(model: Model, root: SimState) -> None:
             continue
         copy(model, before, root)
         for step in range(_STEPS_OF_A_SHOT if action == USE else _STEPS_OF_A_MOVE):
-            for sprite_type in range(rules_in(model).type_count):
-                world_in(before).groups[sprite_type].touched = 0
+            forget_contacts(rules_in(model), world_in(before))
             seed = scramble(-1 - (root.tick * ACTION_COUNT + action) * _STEPS_OF_A_SHOT - step)
             try_action(model, after, before, NIL if action == USE and step else action, seed)
             if model.exhausted:
@@ -92,7 +92,7 @@ def _note_contacts(model: Model, before: SimState, after: SimState, tried_to_mov
         if not earlier.groups[sprite_type].count and not later.groups[sprite_type].count:
             continue
         model.seen[sprite_type] = True
-        statistics, touched = model.contacts[sprite_type], later.groups[sprite_type].touched
+        statistics, touched = model.contacts[sprite_type], contacts_of(later, sprite_type)
         if touched & BY_AVATAR:
             is_known = bool(statistics.known & BY_AVATAR)
             statistics.pays = _blend(statistics.pays, (scored or gained) and not harmed, is_known)
@@ -111,7 +111,7 @@ def _note_moves(model: Model, before: SimState, after: SimState, of_every_type: 
     avatar = later.sprites[later.avatar]
     for index in range(model.visible_count):
         group, statistics = later.groups[model.visible_types[index]], model.contacts[model.visible_types[index]]
-        is_touched = bool(group.touched & BY_AVATAR)
+        is_touched = bool(contacts_of(later, model.visible_types[index]) & BY_AVATAR)
         is_wanted = of_every_type or is_touched or model.visible_types[index] == avatar.type
         handle = group.head if is_wanted else NOBODY
         while handle != NOBODY:

@@ -14,6 +14,7 @@ from hyperheur.compiling.bits import scramble
 from hyperheur.compiling.intrinsics import lowest_bit, trunc
 from hyperheur.compiling.jit import Block, Entry, inlined, kernel
 from hyperheur.compiling.record_types import record, record_type
+from hyperheur.model.branching import branch
 from hyperheur.model.evaluator import Evaluator
 from hyperheur.model.forward import (
     LOSS,
@@ -22,9 +23,6 @@ from hyperheur.model.forward import (
     evaluate,
     legal_actions,
     observe,
-    reseed,
-    step,
-    unpack,
 )
 from hyperheur.model.forward_model import ForwardModel
 from hyperheur.model.keys import inventory_key, pose_key, state_key
@@ -32,10 +30,12 @@ from hyperheur.model.observe import (
     avatar_cell,
 )
 from hyperheur.model.records import ACTION_COUNT, SIM_STATE, EvaluatorRecord, Model
+from hyperheur.model.store import has_room, put_away, take_out
+from hyperheur.search.beam_states import BEAM_STATES, turn_to_half
 from hyperheur.search.lookahead import WIN_VALUE
 from hyperheur.search.pace import Pace
 from hyperheur.search.ranking import PLACE, RANKING, pop, push
-from hyperheur.search.shadows import SHADOWS, STORE, advance_shadows, has_room, put_away, turn_to_half
+from hyperheur.search.shadows import SHADOWS, advance_shadows
 from hyperheur.vgdl.actions import Action
 
 MAX_LENGTH, MAX_WIDTH = 256, 512
@@ -50,7 +50,7 @@ _POINT = 1e4  # what a point adds to the tree's value while it gathers
 _TIE = 1e-9  # merits that differ by less are ordered at random, after the line that was chosen last time
 
 _LINE = record(
-    state="i8",  # the address of its packed state
+    state="i8",  # its address in the store
     value="f8",
     merit="f8",  # the discounted sum of the changes in value
     niches=("i8", _NICHES),
@@ -92,11 +92,11 @@ _BEAM = record(
     reached=("i8", _MARKS),
     trail=(record(parent="i2", action="i2"), (MAX_LENGTH, MAX_WIDTH)),
     shadows=(SHADOWS, 2 * MAX_WIDTH),  # of each line, at even and odd steps
-    store=STORE,
+    states=BEAM_STATES,
 )
 BeamRecord = Annotated[Any, record_type(_BEAM)]
 Line = Annotated[Any, record_type(_LINE)]
-BEAM_BYTES = _BEAM.itemsize - SIM_STATE.itemsize  # Most pages of the scratch state are never touched.
+BEAM_BYTES = _BEAM.itemsize - 2 * SIM_STATE.itemsize  # Most pages of the scratch states are never touched.
 
 
 class Win(NamedTuple):
@@ -172,8 +172,8 @@ class Beam:
 def _begin(model: Model, beam: BeamRecord, first_actions: int) -> None:
     line, shadows = beam.lines[0], beam.shadows[0]
     beam.length, beam.count, beam.best, beam.salt = 0, 1, 0, draw(model)
-    turn_to_half(beam.store, 0)
-    line.state, line.actions, line.is_hinted = put_away(model, beam.store, model.root), first_actions, True
+    turn_to_half(beam.states, 0)
+    line.state, line.actions, line.is_hinted = put_away(model, beam.states.store, model.root), first_actions, True
     line.value = line.merit = 0.0  # The root's own value would only shift every merit alike.
     line.peril, shadows.count = 0, beam.shadow_counts[0]
     for index in range(shadows.count):
@@ -185,22 +185,23 @@ def _begin(model: Model, beam: BeamRecord, first_actions: int) -> None:
 
 @Entry
 def _deepen(model: Model, evaluator: EvaluatorRecord, beam: BeamRecord, width: int) -> int:
-    state, beam.seed = beam.store.scratch, draw(model)
+    state, beam.seed = beam.states.child, draw(model)
     beam.candidate_count, beam.weight = 0, beam.discount**beam.length
-    turn_to_half(beam.store, ~beam.length & 1)
+    turn_to_half(beam.states, ~beam.length & 1)
     for parent in range(beam.count):
         todo = beam.lines[parent].actions
-        while todo and has_room(beam.store):
+        take_out(model, beam.states.parent, beam.lines[parent].state)
+        while todo and has_room(beam.states.store):
             action, todo = lowest_bit(todo), todo & (todo - 1)
-            unpack(model, state, beam.lines[parent].state)
-            reseed(state, beam.seed)
-            step(model, state, action)
+            branch(model, state, beam.states.parent, action, beam.seed)
+            if model.exhausted:
+                return CUT_SHORT
             if state.outcome == WIN:
                 if beam.lines[parent].peril <= beam.lines[beam.best].peril:
                     _note_win(beam, parent, action)
                     if not beam.gathers:
                         return WON
-            elif state.outcome != LOSS and not model.exhausted:
+            elif state.outcome != LOSS:
                 _offer(model, evaluator, beam, parent, action, state_key(model, state) ^ beam.seed)
             if model.exhausted:
                 return CUT_SHORT
@@ -213,7 +214,7 @@ def _deepen(model: Model, evaluator: EvaluatorRecord, beam: BeamRecord, width: i
 
 @inlined
 def _note_win(beam: BeamRecord, parent: int, action: int) -> None:
-    score, first_action = beam.store.scratch.score, beam.lines[parent].first_action if beam.length else action
+    score, first_action = beam.states.child.score, beam.lines[parent].first_action if beam.length else action
     beam.win_scores[first_action] = max(beam.win_scores[first_action], score)
     if score > beam.win_score:
         _trace(beam, parent)
@@ -223,7 +224,7 @@ def _note_win(beam: BeamRecord, parent: int, action: int) -> None:
 @inlined
 def _offer(model: Model, evaluator: EvaluatorRecord, beam: BeamRecord, parent: int, action: int, key: int) -> None:
     """Of the lines that reach one state, the best stays."""
-    state, mark, before = beam.store.scratch, beam.marks[key & (_MARKS - 1)], beam.lines[parent]
+    state, mark, before = beam.states.child, beam.marks[key & (_MARKS - 1)], beam.lines[parent]
     if mark.key != key:
         mark.key, mark.line = key, beam.candidate_count
         beam.candidate_count += 1
@@ -236,7 +237,7 @@ def _offer(model: Model, evaluator: EvaluatorRecord, beam: BeamRecord, parent: i
         line.niches[0] = scramble(scramble(beam.salt + holding) + cell)
         line.niches[1] = scramble(scramble(beam.salt - holding - 1) + pose_key(state))
         line.niches[2] = scramble(scramble(~beam.salt + beam.length) + cell)
-        line.state = put_away(model, beam.store, state)
+        line.state = put_away(model, beam.states.store, state)
     line = beam.candidates[mark.line]
     is_hinted = before.is_hinted and beam.length < beam.hint_length and beam.hint[beam.length] == action
     merit = before.merit + beam.weight * (line.value - before.value) + is_hinted * _TIE
@@ -293,7 +294,7 @@ def _keep(model: Model, beam: BeamRecord, line: Line, regardless: bool) -> None:
     later, most = beam.shadows[2 * beam.count + (~beam.length & 1)], beam.shadow_counts[beam.length]
     if most:
         earlier = beam.shadows[2 * line.parent + (beam.length & 1)]
-        deaths = advance_shadows(model, beam.store, later, earlier, most, line.action, beam.seed)
+        deaths = advance_shadows(model, beam.states, later, earlier, most, line.action, beam.seed)
         if deaths and not regardless and beam.spare_trials:
             line.is_passed_over, beam.spare_trials = True, beam.spare_trials - 1
             return

@@ -15,11 +15,13 @@ from hyperheur.compiling.bits import scramble
 from hyperheur.compiling.intrinsics import lowest_bit, record_at
 from hyperheur.compiling.jit import Block, Entry, inlined, kernel
 from hyperheur.compiling.record_types import record, record_type
+from hyperheur.model.branching import branch
 from hyperheur.model.evaluator import Evaluator
-from hyperheur.model.forward import LOSS, NIL, PLAYING, WIN, copy, evaluate, legal_actions, pack, reseed, step, unpack
+from hyperheur.model.forward import LOSS, NIL, PLAYING, WIN, copy, evaluate, legal_actions, reseed, step
 from hyperheur.model.forward_model import ForwardModel
 from hyperheur.model.keys import avatar_key, joined_key, scene_key
-from hyperheur.model.records import ACTION_COUNT, SIM_STATE, EvaluatorRecord, Model, SimState
+from hyperheur.model.records import ACTION_COUNT, SIM_STATE, STORE, EvaluatorRecord, Model, SimState
+from hyperheur.model.store import ALIGNMENT, OVERRUN, empty, forget_scene, has_room, put_away, take_out
 from hyperheur.search.futile_moves import FUTILITY, forget_futility, is_worth_trying, kind_of_move, note_result
 from hyperheur.search.novelty import NOVELTY, census_of, forget_facts, sight_avatar, sight_scene
 from hyperheur.search.plan_replay import LONGEST_PLAN
@@ -27,7 +29,6 @@ from hyperheur.search.ranking import PLACE, RANKING, first_rank, pop, push
 
 SEARCHING, SOLVED, FAILED, FULL = range(4)
 NONE = -1
-_ALIGNMENT = 64
 _SLICE_CALLS = 1000  # between two looks at the clock: new pages make some slices much slower than others
 MOST_ATTEMPTS = _STAMP_BITS = 0xFF
 _LONGEST_WAIT = 250
@@ -55,8 +56,7 @@ _SEARCH = record(
     slots="i8",
     slot_mask="i8",
     stamp="i8",  # A slot with another stamp is free, so a new stamp empties the table.
-    store="i8",
-    stored="i8",
+    store_start="i8",
     store_size="i8",
     counts_time="?",
     settles="?",
@@ -79,6 +79,7 @@ _SEARCH = record(
     by_novelty=RANKING,
     futility=FUTILITY,
     novelty=NOVELTY,
+    store=STORE,
     parent=SIM_STATE,
     child=SIM_STATE,
 )
@@ -113,9 +114,9 @@ class BestFirst:
             Block(_NODE, capacity),
             Block(PLACE, capacity),
             Block(PLACE, 2 * capacity),  # A node returns to it with its futile moves.
-            Block(byte, memory // 3 + SIM_STATE.itemsize + _ALIGNMENT),
+            Block(byte, memory // 3 + OVERRUN),
         )
-        search["nodes"], search["store"], search["store_size"] = nodes.address, store.address, memory // 3
+        search["nodes"], search["store_start"], search["store_size"] = nodes.address, store.address, memory // 3
         search["by_value"]["places"], search["by_novelty"]["places"] = by_value.address, by_novelty.address
         search["by_value"]["is_by_value"] = True
 
@@ -163,11 +164,14 @@ def _node(search: SearchRecord, number: int) -> Node:
 
 @Entry
 def _begin(model: Model, evaluator: EvaluatorRecord, search: SearchRecord, root: SimState) -> None:
-    search.node_count = search.stored = search.waited = search.by_value.count = search.by_novelty.count = 0
+    search.node_count = search.waited = search.by_value.count = search.by_novelty.count = 0
     search.expansions = search.rose_at = search.gained_at = search.best_gain = 0
     search.expanding = NONE
     search.best_value, search.first_score, search.latest_tick = -np.inf, root.score, root.tick
     forget_futility(search.futility)
+    forget_scene(search.parent)
+    forget_scene(search.child)
+    empty(search.store, search.store_start, search.store_size)
     _add(model, evaluator, search, root, NONE, 0)
 
 
@@ -216,9 +220,12 @@ def _expand(model: Model, evaluator: EvaluatorRecord, search: SearchRecord, numb
         kind = kind_of_move(model, state, action, node.action if node.is_walk else NONE)
         if not node.is_put_off and not is_worth_trying(search.futility, kind):
             continue
-        copy(model, child, state)
-        _step(model, search, child, action)
-        search.waited = _settle(model, search, child) if search.settles else 0
+        if search.reseeds:
+            branch(model, child, state, action, _seed(search, state))
+        else:
+            copy(model, child, state)
+            step(model, child, action)
+        search.waited = _settle(model, search, child) if search.settles and not model.exhausted else 0
         if model.exhausted:
             return False
         node.untried &= ~(1 << action)
@@ -237,9 +244,14 @@ def _expand(model: Model, evaluator: EvaluatorRecord, search: SearchRecord, numb
 
 
 @inlined
+def _seed(search: SearchRecord, state: SimState) -> int:
+    return scramble(search.seed + state.tick)
+
+
+@inlined
 def _step(model: Model, search: SearchRecord, state: SimState, action: int) -> None:
     if search.reseeds:
-        reseed(state, scramble(search.seed + state.tick))
+        reseed(state, _seed(search, state))
     step(model, state, action)
 
 
@@ -273,19 +285,17 @@ def _list_actions(search: SearchRecord, number: int, from_root: bool) -> int:
 def _restore(model: Model, search: SearchRecord, number: int, state: SimState) -> None:
     search.plan_length = 0
     ancestor = _node(search, _list_actions(search, number, False))
-    unpack(model, state, search.store + ancestor.stored_at * _ALIGNMENT)
+    take_out(model, state, search.store_start + ancestor.stored_at * ALIGNMENT)
     for place in range(search.plan_length - 1, -1, -1):
         _step(model, search, state, search.plan[place])
     # Store the state if replaying it took long. As the store fills up, it must have taken longer.
-    if 2 * search.plan_length * (search.store_size - search.stored) >= search.store_size and not model.exhausted:
+    if 2 * search.plan_length * (search.store.end - search.store.next) >= search.store_size and not model.exhausted:
         _store(model, search, _node(search, number), state)
 
 
 @inlined
 def _store(model: Model, search: SearchRecord, node: Node, state: SimState) -> None:
-    node.stored_at = search.stored // _ALIGNMENT
-    size = pack(model, search.store + search.stored, state)
-    search.stored += (size + _ALIGNMENT - 1) // _ALIGNMENT * _ALIGNMENT
+    node.stored_at = (put_away(model, search.store, state) - search.store_start) // ALIGNMENT
 
 
 @kernel
@@ -334,8 +344,8 @@ def _queue(model: Model, evaluator: EvaluatorRecord, search: SearchRecord, state
 def _is_worth_storing(search: SearchRecord, node: Node) -> bool:
     """While there is room, no step need be played twice. A search that settles keeps the room for its waits."""
     if search.settles and node.parent != NONE:
-        return bool(node.wait and search.stored < search.store_size)
-    return bool(4 * search.stored < search.store_size)
+        return bool(node.wait and has_room(search.store))
+    return bool(4 * (search.store.next - search.store_start) < search.store_size)
 
 
 @inlined

@@ -12,6 +12,7 @@ from hyperheur.compiling.bits import random_member
 from hyperheur.compiling.intrinsics import call_at, lowest_bit
 from hyperheur.compiling.jit import Block, Entry, inlined
 from hyperheur.compiling.record_types import record, record_type
+from hyperheur.model.branching import branch
 from hyperheur.model.evaluator import Evaluator
 from hyperheur.model.forward import (
     PLAYING,
@@ -156,8 +157,11 @@ def look_ahead(model: Model, evaluator: EvaluatorRecord, search: LookaheadRecord
         if frame.todo:
             frame.action = lowest_bit(frame.todo)
             frame.todo &= frame.todo - 1
-            child, seed = search.states[level], frame.seed if search.merge else draw(model)
-            try_action(model, child, search.states[level - 1] if level else root, frame.action, seed)
+            child, state = search.states[level], search.states[level - 1] if level else root
+            if search.merge:
+                branch(model, child, state, frame.action, frame.seed)
+            else:
+                try_action(model, child, state, frame.action, draw(model))
             # The step's seed keeps the levels apart in the memo.
             key = state_key(model, child) ^ frame.seed if search.merge else 0
             if child.outcome != PLAYING:

@@ -7,54 +7,32 @@ whose shadows live too does not rest on luck.
 from typing import Annotated, Any
 
 from hyperheur.compiling.bits import scramble
-from hyperheur.compiling.intrinsics import address_of
-from hyperheur.compiling.jit import inlined, kernel
+from hyperheur.compiling.jit import kernel
 from hyperheur.compiling.record_types import record, record_type
-from hyperheur.model.forward import LOSS, PLAYING, pack, reseed, step, unpack
-from hyperheur.model.records import SIM_STATE, Model, SimState
+from hyperheur.model.branching import branch
+from hyperheur.model.forward import LOSS, PLAYING
+from hyperheur.model.records import Model
+from hyperheur.model.store import has_room, put_away, take_out
+from hyperheur.search.beam_states import BeamStates
 
 MAX_SHADOWS = 64
-HALF_STORE = 32 << 20
 
 SHADOWS = record(count="i8", states=("i8", MAX_SHADOWS))  # the addresses of those that are still in play
-# Packed states. The halves take turns, since each step reads what the last one wrote.
-STORE = record(next="i8", end="i8", halves=("u1", (2, HALF_STORE + SIM_STATE.itemsize)), scratch=SIM_STATE)
 Shadows = Annotated[Any, record_type(SHADOWS)]
-Store = Annotated[Any, record_type(STORE)]
-_HALVES, _HALF_SIZE = STORE.fields["halves"][1], STORE["halves"].shape[1]  # type: ignore[index]
-
-
-@inlined
-def turn_to_half(store: Store, half: int) -> None:
-    store.next = address_of(store) + _HALVES + half * _HALF_SIZE
-    store.end = store.next + HALF_STORE
-
-
-@inlined
-def has_room(store: Store) -> bool:
-    return bool(store.next < store.end)
-
-
-@inlined
-def put_away(model: Model, store: Store, state: SimState) -> int:
-    """Returns the address of the packed state."""
-    address = int(store.next)
-    store.next += pack(model, address, state)
-    return address
 
 
 @kernel
 def advance_shadows(
-    model: Model, store: Store, later: Shadows, earlier: Shadows, most: int, action: int, seed: int
+    model: Model, states: BeamStates, later: Shadows, earlier: Shadows, most: int, action: int, seed: int
 ) -> int:
     """Returns how many die."""
-    state, deaths, later.count = store.scratch, 0, 0
+    child, deaths, later.count = states.child, 0, 0
     for index in range(min(earlier.count, most)):
-        unpack(model, state, earlier.states[index])
-        reseed(state, scramble(seed + index + 1))
-        step(model, state, action)
+        take_out(model, states.parent, earlier.states[index])
+        branch(model, child, states.parent, action, scramble(seed + index + 1))
+        state = states.parent if model.exhausted else child
         deaths += state.outcome == LOSS
-        if state.outcome == PLAYING and has_room(store):
-            later.states[later.count] = put_away(model, store, state)
+        if state.outcome == PLAYING and has_room(states.store):
+            later.states[later.count] = put_away(model, states.store, state)
             later.count += 1
     return deaths

@@ -36,6 +36,7 @@ class Trait(Flag):
     CONDITIONAL = auto()  # decides for itself whether scoreChange is paid
     BATCH = auto()  # meets all partners at once
     REMEMBERS = auto()  # keeps one bit from run to run
+    PRIVATE = auto()  # changes nothing but a's sprite, and draws nothing; searches then share the rest of the tick
 
 
 COMMON_EFFECT_KEYS = {
@@ -186,16 +187,16 @@ _effect(
 )
 
 # Position, direction and speed
-_effect("stepBack", _A, "Puts a back where it was, or flush against b.", pixelPerfect=OFF)
+_effect("stepBack", _A | Trait.PRIVATE, "Puts a back where it was, or flush against b.", pixelPerfect=OFF)
 _effect("undoAll", _NEITHER, "Puts every sprite back, but for the types in notStype.", notStype=OPTIONAL_SPRITES)
 _effect("bounceForward", _SETS_A | _B, "Pushes a the way that b moved.")
 _effect("pullWithIt", _SETS_A | _B | Trait.REMEMBERS, "Carries a along with b.", pixelPerfect=OFF)
 _effect("turnAround", _SETS_A, "Puts a back, drops it two steps and reverses it.")
-_effect("reverseDirection", _SETS_A, "Reverses a.")
+_effect("reverseDirection", _SETS_A | Trait.PRIVATE, "Reverses a.")
 _effect("flipDirection", _SETS_A, "Gives a a random direction.")
 _effect("attractGaze", _SETS_A | _B, "Gives a the direction of b, with chance prob.", align=OFF)
 _effect("align", _SETS_A | _B, "Gives a the position and direction of b.", orient=ON)
-_effect("wrapAround", _SETS_A, "Moves a to the edge that it faces away from.", offset=real(0))
+_effect("wrapAround", _SETS_A | Trait.PRIVATE, "Moves a to the edge that it faces away from.", offset=real(0))
 _effect("teleportToExit", _SETS_A | _B, "Moves a to a random exit of the Portal b; with none, kills a.")
 _effect("halfSpeed", _SETS_A, "Halves a's speed.")
 _effect("setSpeedForAll", _SETS_STYPE, "Sets the speed of every stype.", stype=SPRITE, value=real(0))
@@ -204,7 +205,7 @@ _effect("decreaseSpeedToAll", _SETS_STYPE, "Slows down every stype.", stype=SPRI
 _effect("waterPhysics", _SETS_A, "Sets a's gravity to 0.2.")
 
 # Walls and bounces
-_effect("wallStop", _SETS_A | _B, "Stops a at b, and lets it slide along.")
+_effect("wallStop", _SETS_A | _B | Trait.PRIVATE, "Stops a at b, and lets it slide along.")
 _effect("wallBounce", _SETS_A | _B | Trait.BATCH, "Reflects a off its partners.", inBatch=ON)
 _effect("wallReverse", _SETS_A | _B | Trait.BATCH, "Lets a walk on floors, and turns it at walls.", inBatch=ON)
 _effect("bounceDirection", _SETS_A | _B, "Reflects a off the paddle b.", maxBounceAngleDeg=real(60))

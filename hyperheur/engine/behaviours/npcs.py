@@ -13,7 +13,7 @@ from hyperheur.engine.movement import (
     move_passively,
     walk,
 )
-from hyperheur.engine.pool import pursuit_in, sprite_of, take_slot
+from hyperheur.engine.pool import pursuit_in, reach_for, take_slot
 from hyperheur.engine.routes import first_step, has_path
 
 
@@ -98,7 +98,7 @@ def random_alt_chaser(rules: Rules, world: World, kind: Kind, sprite: Sprite) ->
 @inlined
 def _sight(rules: Rules, world: World, pursuit: Pursuit) -> None:
     if pursuit.target != NONE and pursuit.target != VANISHED:
-        target = sprite_of(rules, world, pursuit.target)
+        target = reach_for(rules, world, pursuit.target)
         pursuit.x, pursuit.y, pursuit.w, pursuit.h = target.x, target.y, target.w, target.h
 
 

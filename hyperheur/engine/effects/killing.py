@@ -8,7 +8,7 @@ from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.layout import NONE, Rule, Rules, Sprite, World
 from hyperheur.engine.lifetime import hard_kill, kill
 from hyperheur.engine.movement import length, travel
-from hyperheur.engine.pool import bit, held, list_group, oldest, set_held, sprite_of
+from hyperheur.engine.pool import bit, held, list_group, oldest, reach_for, set_held, sprite_of
 
 
 @kernel
@@ -119,7 +119,7 @@ def subtract_health_points(rules: Rules, world: World, rule: Rule, a: Sprite, b:
         family = rules.kinds[rule.stype].family
         for index in range(family.start, family.stop):
             if world.groups[rules.listed[index]].count:
-                victim = sprite_of(rules, world, oldest(rules, world, rules.listed[index]))
+                victim = reach_for(rules, world, oldest(rules, world, rules.listed[index]))
     victim.health -= int(rule.value)
     if not _kill_if(rules, world, victim, victim.health <= rule.limit):
         return 1

@@ -50,6 +50,7 @@ def step_back(rules: Rules, world: World, rule: Rule, a: Sprite, b: Sprite) -> i
 @kernel
 def undo_all(rules: Rules, world: World, rule: Rule, a: Sprite, b: Sprite) -> int:
     rules.work.effort += world.used_slots
+    rules.work.is_entangled = True
     for place in range(rules.update_count):
         sprite_type = rules.update_order[place]
         handle = world.groups[sprite_type].head

@@ -1,0 +1,148 @@
+"""Branches that share the tick of a scene, and a store that shares its bytes, give what whole ticks and copies give."""
+
+from dataclasses import replace
+from typing import Annotated, Any
+
+import pytest
+from random_games import random_game
+from support import MAZE, SHARED, TESTS, make_game, needs_shared, observe
+
+from hyperheur import HyperheurError, load_game
+from hyperheur.compiling.bits import random_member
+from hyperheur.compiling.intrinsics import address_of, record_at, start_of
+from hyperheur.compiling.jit import Block, Entry, kernel
+from hyperheur.compiling.record_types import overlay_type, record, record_type
+from hyperheur.engine.layout import GROUP, NONE, SPRITE, WORLD
+from hyperheur.model.branching import branch
+from hyperheur.model.forward import PLAYING, copy, draw, legal_actions, try_action
+from hyperheur.model.forward_model import ForwardModel
+from hyperheur.model.keys import state_key
+from hyperheur.model.records import ACTION_COUNT, SIM_STATE, STORE, Model, SimState, rules_in, world_in
+from hyperheur.model.store import OVERRUN, empty, put_away, take_out
+from hyperheur.vgdl.effects import EFFECTS, Trait
+from hyperheur.vgdl.library import BUILT_IN, games_under
+
+LINES, MOST_GROWTH, ROOM = 4, 100, 8 << 20
+NOTES, AFTER_NOTES, GROUPS = (WORLD.fields[name][1] for name in ("scene_name", "score", "groups"))
+GROUP_SIZE, SPRITE_SIZE = GROUP.itemsize, SPRITE.itemsize
+BEAM = record(
+    stored=("i8", LINES),
+    store=STORE,
+    memory=("u1", 2 * (ROOM + OVERRUN)),
+    parent=SIM_STATE,
+    child=SIM_STATE,
+    twin=SIM_STATE,
+    twins=(SIM_STATE, LINES),
+)
+Beam = Annotated[Any, record_type(BEAM)]
+word_at = record_at(Annotated[Any, overlay_type(record(value="i8"))])
+
+
+@kernel
+def differ(one: int, other: int, start: int, stop: int) -> bool:
+    differences = 0
+    for offset in range(start, stop, 8):
+        differences |= word_at(one + offset).value ^ word_at(other + offset).value
+    return differences != 0
+
+
+@kernel
+def are_alike(model: Model, state: SimState, twin: SimState) -> bool:
+    """Slots that hold no sprite have unused bytes, so they are left out."""
+    rules, one, other = rules_in(model), world_in(state), world_in(twin)
+    here, there = address_of(one), address_of(other)
+    is_unlike = differ(here, there, 0, NOTES) or differ(
+        here, there, AFTER_NOTES, GROUPS + GROUP_SIZE * rules.type_count
+    )
+    is_unlike |= differ(start_of(one.standing), start_of(other.standing), 0, 8 * rules.standing_words)
+    for sprite_type in range(rules.type_count):
+        handle = other.groups[sprite_type].head
+        while handle != NONE:
+            is_unlike |= differ(address_of(one.sprites[handle]), address_of(other.sprites[handle]), 0, SPRITE_SIZE)
+            handle = other.sprites[handle].next
+    other.scene_key = 0
+    return not is_unlike and state_key(model, state) == state_key(model, twin)
+
+
+@Entry
+def count_differences(model: Model, beam: Beam, steps: int) -> int:
+    """A few lines go on at random, each beside a twin that makes only whole ticks. One that ends starts again."""
+    differences = 0
+    for step in range(steps):
+        seed = draw(model)
+        empty(beam.store, start_of(beam.memory) + (step & 1) * (ROOM + OVERRUN), ROOM)
+        for line in range(LINES):
+            twin = beam.twins[line]
+            if (
+                step == 0
+                or twin.outcome != PLAYING
+                or world_in(twin).used_slots > world_in(model.root).used_slots + MOST_GROWTH
+            ):
+                copy(model, twin, model.root)
+                beam.stored[line] = put_away(model, beam.store, model.root)
+            take_out(model, beam.parent, beam.stored[line])
+            chosen = random_member(legal_actions(model, twin), draw(model))
+            for turn in range(1, ACTION_COUNT + 1):
+                action = (chosen + turn) % ACTION_COUNT
+                branch(model, beam.child, beam.parent, action, seed)
+                try_action(model, beam.twin, twin, action, seed)
+                differences += not are_alike(model, beam.child, beam.twin)
+            differences += not are_alike(model, beam.parent, twin)
+            beam.stored[line] = put_away(model, beam.store, beam.child)
+            copy(model, twin, beam.twin)
+    return differences
+
+
+def compare(game, steps):
+    """How many branches differ from their twins, and the share that needed no whole tick."""
+    observation, beam = observe(game.start(1)), Block(BEAM)
+    model, work = ForwardModel(observation, 1), game.rules.record["work"]
+    model.observe(observation)
+    epoch = int(work["epoch"])
+    differences = model.run(count_differences, 10**9, beam.address, steps)
+    return differences, 2 * (1 - (int(work["epoch"]) - epoch) / model.calls)
+
+
+def check_folders(*folders, steps):
+    paths = [path for folder in folders for name, (path, *_) in games_under(folder).items() if name != "invest"]
+    results = {path.stem: compare(load_game(path), steps) for path in paths}
+    assert [name for name, (differences, _) in results.items() if differences] == []
+    assert sum(share > 0.3 for _, share in results.values()) > len(results) / 4
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_our_games_branch_as_they_step():
+    check_folders(BUILT_IN, TESTS / "games", steps=300)
+
+
+@needs_shared
+@pytest.mark.filterwarnings("ignore")
+def test_gvgais_games_branch_as_they_step():
+    check_folders(SHARED / "games" / "gridphysics", SHARED / "games" / "contphysics", steps=200)
+
+
+@pytest.mark.filterwarnings("ignore")  # Random games are full of harmless mistakes.
+def test_random_games_branch_as_they_step():
+    shared = 0
+    for seed in range(400):
+        try:
+            game = random_game(seed)
+        except HyperheurError:
+            continue
+        differences, share = compare(game, 15)
+        assert not differences, f"game {seed}"
+        shared += share > 0.1
+    assert shared > 50
+
+
+def test_a_walk_among_walls_and_bats_seldom_needs_a_whole_tick():
+    differences, share = compare(
+        make_game("wwwwwww\nwA.w.bw\nw..w.gw\nwwwwwww", MAZE.replace("ShootAvatar stype=dart", "MovingAvatar")), 100
+    )
+    assert not differences
+    assert share > 0.9
+
+
+def test_an_effect_that_is_wrongly_called_private_is_noticed(monkeypatch):
+    monkeypatch.setitem(EFFECTS, "killSprite", replace(EFFECTS["killSprite"], traits=Trait.USES_A | Trait.PRIVATE))
+    assert compare(make_game("wwwww\nwAtgw\nwwwww"), 10)[0]
