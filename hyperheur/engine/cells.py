@@ -6,7 +6,7 @@ A ring of cells around the level holds whatever has left the screen.
 from hyperheur.compiling.intrinsics import lowest_bit
 from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.layout import GRID_FULL, MAX_LINKS, NONE, TERRAIN, Cell, Interaction, Rules, Sprite, World
-from hyperheur.engine.pool import bit, is_standing
+from hyperheur.engine.pool import bit
 
 Span = tuple[int, int, int, int]  # the first and last grid column, then the first and last grid row
 
@@ -148,22 +148,29 @@ def clear_cells(rules: Rules, world: World) -> None:
     rules.work.link_count = rules.terrain_links
     changed = 0
     for word in range(rules.standing_words):
-        changed |= rules.work.masked[word] ^ world.standing[word]
+        changed |= rules.work.masked[word] ^ _shown(rules, world, word)
     if changed:
         _mask_terrain(rules, world)
+
+
+@inlined
+def _shown(rules: Rules, world: World, word: int) -> int:
+    return int(world.standing[word] | rules.twinned[word])
 
 
 @kernel
 def _mask_terrain(rules: Rules, world: World) -> None:
     """A destroyed piece keeps its link, since all worlds share it; but left in the mask, it would set off pairs."""
     for word in range(rules.standing_words):
-        changed, rules.work.masked[word] = rules.work.masked[word] ^ world.standing[word], world.standing[word]
+        shown = _shown(rules, world, word)
+        changed, rules.work.masked[word] = rules.work.masked[word] ^ shown, shown
         while changed:
             cell = _cell_of(rules, rules.terrain[64 * word + lowest_bit(changed)])
             mask, number = 0, cell.terrain_head
             while number != NONE:
                 piece = rules.links[number]
-                mask |= bit(piece.type) if is_standing(world, piece.handle - TERRAIN) else 0
+                is_shown = _shown(rules, world, (piece.handle - TERRAIN) >> 6) & bit(piece.handle - TERRAIN)
+                mask |= bit(piece.type) if is_shown else 0
                 number = piece.next
             cell.mask = cell.terrain_mask = mask
             changed &= changed - 1

@@ -12,8 +12,9 @@ from hyperheur.engine.copying import pack_world, unpack_world
 from hyperheur.engine.java_random import reseed
 from hyperheur.engine.layout import MAX_HANDLES, NONE, PLAYING, TERRAIN, Rules, World
 from hyperheur.engine.lifetime import create, enrol, has_rival
-from hyperheur.engine.pool import bit, held, list_group, sprite_category, sprite_of
+from hyperheur.engine.pool import bit, held, id_of, list_group, sprite_category, sprite_of
 from hyperheur.engine.timers import queue_timer
+from hyperheur.engine.twins import lay_twin
 from hyperheur.vgdl.limits import MAX_CELLS, MAX_INTERACTIONS, MAX_TYPES
 
 SPRITE_ROW = np.dtype([("type", "i4"), ("x", "i4"), ("y", "i4"), ("category", "i4"), ("id", "i4")])
@@ -52,6 +53,9 @@ def load_level(rules: Rules, world: World, packed: World, listing: Listing) -> i
         kind = rules.kinds[sprite_type]
         if kind.last_piece:  # The singleton rule may have refused some.
             kind.last_piece = kind.first_piece + world.groups[sprite_type].count
+    for sprite_type in range(rules.type_count):
+        if rules.kinds[sprite_type].original != NONE:
+            lay_twin(rules, rules.kinds[sprite_type])
     for index in range(listing.timer_count):
         queue_timer(world, listing.timers[index, 0], listing.timers[index, 1], listing.timers[index, 2])
     return pack_world(rules, packed, world)
@@ -109,7 +113,7 @@ def list_sprites(rules: Rules, world: World, source: World, listing: Listing, wi
             if not sprite.dead:
                 row = listing.rows[listing.count]
                 row.type, row.x, row.y = sprite_type, sprite.x, sprite.y
-                row.category, row.id = sprite_category(rules, sprite), sprite.id
+                row.category, row.id = sprite_category(rules, sprite), id_of(rules, world, sprite)
                 listing.count += 1
     return int(listing.count)
 

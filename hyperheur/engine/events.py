@@ -5,7 +5,7 @@ from typing import Any
 
 from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.layout import BY_AVATAR, BY_SHOT, Rules, Sprite, World
-from hyperheur.engine.pool import bit
+from hyperheur.engine.pool import bit, id_of
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def note_contact(rules: Rules, world: World, a: Sprite, b: Sprite) -> None:
         rules.kinds[a.type].is_avatar and a.handle != world.avatar
     )
     if rules.work.logs_events:
-        _log_event(rules, active, passive)
+        _log_event(rules, world, active, passive)
 
 
 @inlined
@@ -63,7 +63,7 @@ def forget_contacts(rules: Rules, world: World) -> None:
 
 
 @kernel
-def _log_event(rules: Rules, active: Sprite, passive: Sprite) -> None:
+def _log_event(rules: Rules, world: World, active: Sprite, passive: Sprite) -> None:
     """GVGAI keeps only a tick's first event between two types."""
     work = rules.work
     for index in range(work.event_count):
@@ -73,5 +73,5 @@ def _log_event(rules: Rules, active: Sprite, passive: Sprite) -> None:
     work.event_count += 1
     event.from_avatar = not rules.kinds[active.type].is_avatar
     event.active_type, event.passive_type = active.type, passive.type
-    event.active_id, event.passive_id = active.id, passive.id
+    event.active_id, event.passive_id = active.id, id_of(rules, world, passive)
     event.x, event.y = active.x, active.y

@@ -116,8 +116,9 @@ PURSUIT = record(target="i4", x="i4", y="i4", w="i4", h="i4", known="?", known_x
 VANISHED = -2  # a pursuit's target that is now only a rectangle
 
 # The sprites of one type. `razed` is a hash of where its destroyed terrain stood, `made` says whether it has ever had
-# a sprite, and `shot` whether one of the avatar's shots has collided with one.
-GROUP = record(head="i4", tail="i4", count="i4", dead="i4", razed="i4", made="?", shot="?")
+# a sprite, and `shot` whether one of the avatar's shots has collided with one. If its terrain has been raised in play,
+# `raised_id` is the id of the first piece.
+GROUP = record(head="i4", tail="i4", count="i4", dead="i4", razed="i4", raised_id="i4", made="?", shot="?")
 # These fields and the avatar's sprite are a world's own part. All the rest is its scene.
 OWN_FIELDS = {
     "random": "i8",
@@ -153,6 +154,7 @@ KIND = record(
     category="i4",
     first_piece="i4",
     last_piece="i4",  # exclusive
+    original="i4",  # for a twin, the type on whose places its pieces lie; otherwise NONE
     family=SPAN,
     rivals=SPAN,
     interests="i8",  # mask of the types that it meets in some pair
@@ -174,6 +176,7 @@ RULE = record(
     code="i4",
     timed="?",
     is_private="?",  # It changes nothing but a's sprite, not even the score.
+    swaps_twins="?",
     bit="i4",  # its place in `world.unpaid` and `pull.rules`, if its effect has the trait REMEMBERS
     named_code="i4",  # the effect that ftype names
     delayed="i4",
@@ -302,6 +305,10 @@ RULES = record(
     listed=("i4", MAX_LISTED),
     obstacles=("u1", MAX_CELLS),
     stacked=("i8", MAX_PIECES // 64 + 1),  # the pieces that share a cell with other terrain that collides
+    twinned=(
+        "i8",
+        MAX_PIECES // 64 + 1,
+    ),  # the pieces that may be raised at any moment, and so stay in the cells' masks
     cells=(CELL, MAX_GRID_CELLS),
     links=(LINK, MAX_LINKS),
     terrain=(SPRITE, MAX_PIECES),

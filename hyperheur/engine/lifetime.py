@@ -117,6 +117,11 @@ def succeed(rules: Rules, world: World, old: Sprite, new: Sprite) -> None:
         kill(rules, world, old)
 
 
+@inlined
+def place_hash(piece: Sprite) -> int:
+    return scramble((piece.x << 32) + piece.y + 1) >> 32
+
+
 @kernel
 def clean_up(rules: Rules, world: World) -> None:
     """Apply the kill list."""
@@ -126,7 +131,7 @@ def clean_up(rules: Rules, world: World) -> None:
         piece = rules.terrain[number]
         piece.doomed = False
         world.standing[number >> 6] &= ~bit(number)
-        world.groups[piece.type].razed += scramble((piece.x << 32) + piece.y + 1) >> 32
+        world.groups[piece.type].razed += place_hash(piece)
         _retire(rules, world, piece)
     while work.doomed_types:
         for sprite_type in range(lowest_bit(work.doomed_types), rules.type_count, 64):

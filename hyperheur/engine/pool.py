@@ -42,6 +42,14 @@ def reach_for(rules: Rules, world: World, handle: int) -> Sprite:
 
 
 @inlined
+def id_of(rules: Rules, world: World, sprite: Sprite) -> int:
+    """GVGAI's id. That in a piece's record only gives its age, once its type has been raised in play."""
+    first = world.groups[sprite.type].raised_id
+    is_raised = first and sprite.handle >= TERRAIN
+    return int(first + sprite.handle - TERRAIN - rules.kinds[sprite.type].first_piece if is_raised else sprite.id)
+
+
+@inlined
 def sprite_category(rules: Rules, sprite: Sprite) -> int:
     """GVGAI's category: that of its type, but for a movable that the avatar made."""
     category = rules.kinds[sprite.type].category

@@ -3,13 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from functools import reduce
-from itertools import product
 from operator import or_
 from typing import Any
 
 from hyperheur.engine import layout
 from hyperheur.engine.binding import AVATAR_CODES, EFFECT_CODES, NPC_CODES, TERMINATION_CODES
 from hyperheur.engine.layout import NONE, field_name
+from hyperheur.engine.terrain import Terrain
 from hyperheur.vgdl.description import GameDescription, Level, Rule, SpriteType
 from hyperheur.vgdl.effects import TIMER_KEYS, Trait
 from hyperheur.vgdl.keys import STILL, Form, Key
@@ -44,9 +44,9 @@ class TableBuilder:
         self._listed = 0
         self._rule_numbers = {rule: number for number, rule in enumerate(game.rules)}
         self._pairs = [(first, second, rule) for first, second, rule in game.pairs if rule.values["enabled"]]
-        self._terrain = self._terrain_types()
+        self._terrain = Terrain(game, level)
         self._placed, self._products = Counter(number for number, _, _ in level.placements), game.products()
-        self._pooled = (set(self._placed) - self._terrain) | self._products
+        self._pooled = (set(self._placed) - self._terrain.types) | self._products
 
     def build(self) -> None:
         self._fill_level()
@@ -76,18 +76,6 @@ class TableBuilder:
 
     def _family(self, number: int) -> tuple[int, ...]:
         return self._game.types[number].family
-
-    def _terrain_types(self) -> set[int]:
-        """The types whose sprites nothing can move or change."""
-        changed: set[int] = set()
-        for first, second, rule in [*self._pairs, *((subject, subject, rule) for subject, rule in self._game.timed)]:
-            traits = rule.declaration.traits
-            changed.update(self._family(first) if Trait.CHANGES_A in traits else ())
-            changed.update(self._family(second) if Trait.CHANGES_B in traits else ())
-        for rule in self._game.rules:
-            if Trait.CHANGES_STYPE in rule.declaration.traits and rule.values["stype"] != NONE:
-                changed.update(self._family(rule.values["stype"]))
-        return {number for number, sprite_type in enumerate(self._game.types) if _is_inert(sprite_type)} - changed
 
     def _list(self, numbers: Iterable[int]) -> tuple[int, int]:
         items = list(numbers)
@@ -125,6 +113,7 @@ class TableBuilder:
         self._rules["ranks"][number, sprite_type.family] = range(len(sprite_type.family))
         kind["purse_index"] = resources.index(number) if number in resources else NONE
         kind["category"], kind["stype"] = category_of(sprite_type), NONE
+        kind["original"] = self._terrain.originals.get(number, NONE)
         if declared is None:
             return
         self._store(kind, declared.keys, values)
@@ -166,6 +155,7 @@ class TableBuilder:
             if not rule.values["applyScore"] and Trait.CONDITIONAL not in declaration.traits:
                 record["score_change"] = record["score_change_if_killed"] = 0
             record["is_private"] = Trait.PRIVATE in declaration.traits and not record["score_change"] and not rule.timed
+            record["swaps_twins"] = self._terrain.swaps_twins(rule)
             if Trait.REMEMBERS in declaration.traits:
                 record["bit"], remembering = remembering, remembering + 1
         self._rules["termination_count"] = len(self._game.terminations)
@@ -191,7 +181,7 @@ class TableBuilder:
             self._fill_interaction(rules["pairs"][number], first, second, rule)
             numbers_by_names[first, second].append(number)
 
-        stacked = self._stacked_types()
+        stacked = self._terrain.stacked_types()
         for (first, second), numbers in numbers_by_names.items():
             firsts, seconds = list(self._family(first)), list(self._family(second))
             for own, others in ((firsts, seconds), (seconds, firsts)):
@@ -203,15 +193,6 @@ class TableBuilder:
             # Neither terrain on terrain nor ground just below a walker shows in the grid.
             if scans_terrain or rules["kinds"]["feels_ground"][firsts].any():
                 rules["always_pending"] |= _mask(numbers)
-
-    def _stacked_types(self) -> set[tuple[int, int]]:
-        """The pairs of terrain types that share a cell somewhere."""
-        by_cell = defaultdict(list)
-        for number, column, row in self._level.placements:
-            if number in self._terrain:
-                by_cell[column, row].append(number)
-        stacks = [Counter(stack) for stack in {tuple(stack) for stack in by_cell.values()}]
-        return {(a, b) for stack in stacks for a, b in product(stack, stack) if a != b or stack[a] > 1}
 
     def _fill_orders(self) -> None:
         """A tick visits only the types that can be in the pool."""
@@ -248,22 +229,9 @@ class TableBuilder:
         return [number for number in colliding if not kinds["interests"][number] & _mask(walkers)]
 
     def _number_pieces(self) -> None:
-        counts = Counter(number for number, _, _ in self._level.placements if number in self._terrain)
         words = 0
-        for number, count in sorted(counts.items()):
+        for number, count in sorted(self._terrain.piece_counts.items()):
             kind = self._rules["kinds"][number]
             kind["first_piece"], kind["last_piece"] = 64 * words, 64 * words + count
             words += (count + 63) // 64
         self._rules["standing_words"] = words
-
-
-def _is_inert(sprite_type: SpriteType) -> bool:
-    """Whether its update does nothing, and it fills exactly one cell."""
-    values = sprite_type.values
-    return (
-        sprite_type.sprite_class is not None
-        and sprite_type.sprite_class.rule == "drift"
-        and (values["is_static"] or values["speed"] == 0)
-        and values["timeToLive"] < 0
-        and values["wMult"] == values["hMult"] == 1
-    )

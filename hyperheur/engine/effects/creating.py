@@ -17,6 +17,7 @@ from hyperheur.engine.pool import (
     variety,
 )
 from hyperheur.engine.timers import queue_timer
+from hyperheur.engine.twins import swap_twins
 
 
 @kernel
@@ -42,7 +43,8 @@ def transform_to(rules: Rules, world: World, rule: Rule, a: Sprite, b: Sprite) -
 
 @kernel
 def transform_to_all(rules: Rules, world: World, rule: Rule, a: Sprite, b: Sprite) -> int:
-    for index in range(list_group(rules, world, rule.stype, 0)):
+    count = list_group(rules, world, rule.stype, 0)
+    for index in range(swap_twins(rules, world, rule, count) if rule.swaps_twins else 0, count):
         _convert(rules, world, rule, sprite_of(rules, world, rules.work.found[index]), b, rule.stype_to)
     return 1
 

@@ -1,0 +1,54 @@
+"""Laying and raising the pieces of twin types, which `terrain.py` describes."""
+
+from hyperheur.compiling.jit import inlined, kernel
+from hyperheur.engine.cells import link_terrain
+from hyperheur.engine.layout import TERRAIN, Kind, Rule, Rules, World
+from hyperheur.engine.lifetime import hard_kill, place_hash
+from hyperheur.engine.pool import bit, copy_sprite
+
+
+@inlined
+def _piece_count(kind: Kind) -> int:
+    return int(kind.last_piece - kind.first_piece)
+
+
+@kernel
+def lay_twin(rules: Rules, kind: Kind) -> None:
+    """Call it once the level's own pieces are in place."""
+    original = rules.kinds[kind.original]
+    kind.last_piece = kind.first_piece + _piece_count(original)
+    for index in range(_piece_count(original)):
+        number, placed = kind.first_piece + index, rules.terrain[original.first_piece + index]
+        piece = rules.terrain[number]
+        copy_sprite(piece, kind.prototype)
+        piece.handle, piece.id, piece.health = TERRAIN + number, placed.id, placed.health
+        piece.x = piece.last_x = placed.x
+        piece.y = piece.last_y = placed.y
+        for each in (number, original.first_piece + index):
+            rules.twinned[each >> 6] |= bit(each)
+        if kind.interests:
+            link_terrain(rules, piece)
+
+
+@kernel
+def swap_twins(rules: Rules, world: World, rule: Rule, listed: int) -> int:
+    """Of the rule's stype, so many are listed in `work.found`. Returns how many of the first have been transformed.
+
+    Ages and ids follow from the pieces' order only if all of the old type's stand, and the new type has no sprite.
+    """
+    old, new, group = rules.kinds[rule.stype], rules.kinds[rule.stype_to], world.groups[rule.stype_to]
+    count = _piece_count(old)
+    if not 0 < count <= listed or rules.work.found[count - 1] != TERRAIN + old.last_piece - 1:
+        return 0
+    if group.count or not new.can_be_made or world.total + count > rules.sprite_cap:
+        return 0
+    for index in range(count):
+        piece, number = rules.terrain[old.first_piece + index], new.first_piece + index
+        world.standing[number >> 6] |= bit(number)
+        group.razed -= place_hash(piece)
+        hard_kill(rules, world, piece)
+    group.count, group.raised_id = count, world.next_id
+    world.next_id += count
+    world.total += count
+    rules.work.is_entangled = True  # A solo would see the terrain as it was.
+    return count

@@ -1,0 +1,75 @@
+"""Terrain that transformToAll turns into a twin plays as it would in the pool."""
+
+import random
+
+import pytest
+from support import make_game
+
+from hyperheur import Action
+from hyperheur.engine.terrain import Terrain
+
+SEASONS = """
+BasicGame square_size=10
+    SpriteSet
+        pond > Immovable healthPoints=3
+        ice > Immovable
+        snow > Immovable
+        reed > Immovable
+        winter > Immovable
+        summer > Immovable
+        duck > RandomNPC speed=0.5
+        fox > PathAltChaser stype1=ice stype2=ice cooldown=3
+        avatar > MovingAvatar speed=0.5
+    LevelMapping
+        . >
+        p > pond
+        r > pond reed
+        + > winter
+        - > summer
+        d > duck
+        f > fox
+    InteractionSet
+        avatar EOS ice > stepBack
+        duck EOS pond > stepBack
+        avatar winter > transformToAll stype=pond stypeTo=ice
+        avatar summer > transformToAll stype=ice stypeTo=pond
+        {line}
+"""
+LEVEL = "p.d..p\n.+A.-r\npf.d.p"
+LINES = [
+    "",
+    "ice duck > killSprite scoreChange=1",
+    "reed ice > killSprite scoreChange=1",
+    "duck ice > flipDirection",
+    "ice duck > transformTo stype=duck\n        duck fox > subtractHealthPoints scoreChange=1",
+    "duck summer > transformToAll stype=ice stypeTo=snow\n        duck winter > transformToAll stype=snow stypeTo=pond",
+    "duck pond > transformToAll stype=ice stypeTo=pond scoreChange=1",
+    "duck winter > addTimer timer=3 ftype=transformToAll stype=ice stypeTo=pond",
+    "duck TIME > transformToAll stype=pond stypeTo=ice timer=7 repeating=True",
+    "duck summer > spawn stype=ice",
+]
+
+
+def history(line, seed):
+    generator, state, seen = random.Random(seed), make_game(LEVEL, SEASONS.format(line=line)).start(seed), []
+    while state.tick < 80 and len(state.sprites()) < 500:
+        action = generator.choice(list(Action))
+        events = state.events_of(action)
+        state.advance(action)
+        seen.append((state.score, events, state.sprites().tolist()))
+    return seen
+
+
+@pytest.mark.parametrize("line", LINES)
+def test_twins_change_nothing_in_play(line, monkeypatch):
+    with_twins = [history(line, seed) for seed in range(12)]
+    monkeypatch.setattr(Terrain, "_keeps_terrain", lambda *_: False)
+    assert [history(line, seed) for seed in range(12)] == with_twins
+
+
+def test_a_state_does_not_grow_when_its_terrain_is_transformed():
+    game = make_game("A+pppp", SEASONS.format(line=""))
+    state = game.start()
+    state.advance(Action.RIGHT)
+    assert (state.sprites()["type"] == game.type_names.index("ice")).sum() == 4
+    assert len(state.packed) == len(game.start().packed)
