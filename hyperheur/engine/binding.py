@@ -8,6 +8,7 @@ from hyperheur.compiling.intrinsics import switch
 from hyperheur.compiling.jit import kernel
 from hyperheur.engine import terminations
 from hyperheur.engine.behaviours import avatars, npcs, simple
+from hyperheur.engine.cells import locate
 from hyperheur.engine.effects import bouncing, creating, killing, moving
 from hyperheur.engine.layout import Kind, Rules, World, field_name
 from hyperheur.engine.movement import prepare
@@ -38,6 +39,8 @@ def _for_whole_group(behaviour: Callable[..., None]) -> Callable[..., None]:
             sprite = world.sprites[handle]
             prepare(sprite)
             behaviour(rules, world, kind, sprite)
+            if (sprite.x - sprite.last_x) | (sprite.y - sprite.last_y):
+                locate(rules, sprite)
             if handle == last:
                 return
             handle = sprite.next

@@ -5,10 +5,23 @@ A ring of cells around the level holds whatever has left the screen.
 
 from hyperheur.compiling.intrinsics import lowest_bit
 from hyperheur.compiling.jit import inlined, kernel
-from hyperheur.engine.layout import GRID_FULL, MAX_LINKS, NONE, TERRAIN, Cell, Interaction, Rules, Sprite, World
+from hyperheur.engine.layout import (
+    GRID_FULL,
+    IS_AT_EDGE,
+    IS_LARGE,
+    IS_OFF_SCREEN,
+    MAX_LINKS,
+    NONE,
+    TERRAIN,
+    Cell,
+    Interaction,
+    Rules,
+    Sprite,
+    World,
+)
 from hyperheur.engine.pool import bit
 
-Span = tuple[int, int, int, int]  # the first and last grid column, then the first and last grid row
+Span = tuple[int, int, int, int, int]  # the cells at the four corners, in reading order, and then how it lies
 
 
 @inlined
@@ -18,64 +31,73 @@ def line_of(rules: Rules, pixel: int) -> int:
 
 
 @inlined
-def _leaves_screen(rules: Rules, left: int, right: int, top: int, bottom: int) -> bool:
-    return (left | top | (rules.last_x - right) | (rules.last_y - bottom)) < 0
-
-
-@inlined
-def is_at_edge(rules: Rules, sprite: Sprite) -> bool:
-    return _leaves_screen(rules, sprite.x, sprite.x + sprite.w - 1, sprite.y, sprite.y + sprite.h - 1)
-
-
-@inlined
-def is_off_screen(rules: Rules, sprite: Sprite) -> bool:
-    right, bottom = sprite.x + sprite.w - 1, sprite.y + sprite.h - 1
-    return bool((right | bottom | (rules.last_x - sprite.x) | (rules.last_y - sprite.y)) < 0)
-
-
-@inlined
 def cell_span(rules: Rules, sprite: Sprite, dx: int, dy: int) -> Span:
     """The cells that a sprite covers, when it is stretched by so many pixels."""
     left, right = sprite.x + min(dx, 0), sprite.x + sprite.w - 1 + max(dx, 0)
     top, bottom = sprite.y + min(dy, 0), sprite.y + sprite.h - 1 + max(dy, 0)
-    if _leaves_screen(rules, left, right, top, bottom):
+    lie = 0
+    if (left | top | (rules.last_x - right) | (rules.last_y - bottom)) < 0:
+        lie = IS_AT_EDGE | IS_OFF_SCREEN * ((right | bottom | (rules.last_x - left) | (rules.last_y - top)) < 0)
         left, right = min(max(left, -1), rules.last_x + 1), min(max(right, -1), rules.last_x + 1)
         top, bottom = min(max(top, -1), rules.last_y + 1), min(max(bottom, -1), rules.last_y + 1)
-    return line_of(rules, left), line_of(rules, right), line_of(rules, top), line_of(rules, bottom)
+    left, right, top, bottom = line_of(rules, left), line_of(rules, right), line_of(rules, top), line_of(rules, bottom)
+    lie |= IS_LARGE * (((right - left) | (bottom - top)) & ~1 != 0)
+    upper, lower = top * (rules.columns + 2), bottom * (rules.columns + 2)
+    return upper + left, upper + right, lower + left, lower + right, lie
 
 
 @inlined
-def enters_ring(rules: Rules, span: Span) -> bool:
-    left, right, top, bottom = span
-    return bool((left - 1) | (top - 1) | (rules.columns - right) | (rules.rows - bottom) < 0)
+def locate(rules: Rules, sprite: Sprite) -> None:
+    """Whatever makes or moves a sprite must call this, before anything reads its span."""
+    span = cell_span(rules, sprite, 0, 0)
+    sprite.top_left, sprite.top_right, sprite.bottom_left, sprite.bottom_right, sprite.lie = span
 
 
 @inlined
-def cell_number(rules: Rules, column: int, row: int) -> int:
-    return int(row * (rules.columns + 2) + column)
+def span_of(sprite: Sprite) -> Span:
+    corners = sprite.top_left, sprite.top_right, sprite.bottom_left, sprite.bottom_right
+    return int(corners[0]), int(corners[1]), int(corners[2]), int(corners[3]), int(sprite.lie)
 
 
 @inlined
-def cell_at(rules: Rules, column: int, row: int) -> Cell:
-    return rules.cells[cell_number(rules, column, row)]
+def is_at_edge(sprite: Sprite) -> bool:
+    return bool(sprite.lie & IS_AT_EDGE)
 
 
 @inlined
-def first_link(rules: Rules, column: int, row: int, pair: Interaction) -> int:
+def first_cell(span: Span) -> tuple[int, int]:
+    """With the last cell of its row. Nearly every span has one or two cells, which nested ranges handle slowly."""
+    return span[0], span[1]
+
+
+@inlined
+def next_cell(rules: Rules, span: Span, cell: int, row_end: int) -> tuple[int, int]:
+    """As `first_cell`; after the last, the cell is NONE."""
+    if cell < row_end:
+        return cell + 1, row_end
+    if row_end < span[3]:
+        return row_end + rules.columns + 2 - (span[1] - span[0]), row_end + rules.columns + 2
+    return NONE, row_end
+
+
+@inlined
+def first_link(cell: Cell, pair: Interaction) -> int:
     """Where in a cell's chain to look for the pair's second family, or NONE if the cell holds none of it."""
-    cell = cell_at(rules, column, row)
     start = cell.terrain_head if pair.second_is_terrain else cell.head
     return int(start) if cell.mask & pair.second_mask else NONE
 
 
 @inlined
-def types_within(rules: Rules, span: Span) -> int:
-    """The mask of types that are linked in a span; for one of more than two lines either way, all types."""
-    left, right, top, bottom = span
-    if ((right - left) | (bottom - top)) & ~1:
-        return -1
-    upper = cell_at(rules, left, top).mask | cell_at(rules, right, top).mask
-    return int(upper | cell_at(rules, left, bottom).mask | cell_at(rules, right, bottom).mask)
+def types_at_corners(rules: Rules, sprite: Sprite) -> int:
+    """The mask of the types that are linked there."""
+    upper = rules.cells[sprite.top_left].mask | rules.cells[sprite.top_right].mask
+    return int(upper | rules.cells[sprite.bottom_left].mask | rules.cells[sprite.bottom_right].mask)
+
+
+@inlined
+def may_meet(rules: Rules, sprite: Sprite, wanted: int) -> bool:
+    """It says no only if none of the wanted types is linked in the sprite's cells."""
+    return bool(sprite.lie & IS_LARGE or types_at_corners(rules, sprite) & wanted)
 
 
 @inlined
@@ -90,11 +112,19 @@ def is_linked(rules: Rules, handle: int) -> bool:
 
 
 @inlined
-def is_linked_in(rules: Rules, handle: int, span: Span) -> bool:
-    left, right, top, bottom = span
+def _was_corner(rules: Rules, handle: int, cell: int) -> bool:
     place = rules.work.places[handle]
-    is_within = (left - place.left) | (place.right - right) | (top - place.top) | (place.bottom - bottom) >= 0
-    return is_within and is_linked(rules, handle)
+    in_top = (cell == place.top_left) | (cell == place.top_right)
+    return bool(in_top | (cell == place.bottom_left) | (cell == place.bottom_right))
+
+
+@inlined
+def is_still_linked(rules: Rules, sprite: Sprite) -> bool:
+    """It says yes only if the sprite is within the cells in which it was last linked."""
+    is_within = _was_corner(rules, sprite.handle, sprite.top_left) & _was_corner(
+        rules, sprite.handle, sprite.bottom_right
+    )
+    return is_within and is_linked(rules, sprite.handle)
 
 
 @inlined
@@ -109,13 +139,10 @@ def _announce(rules: Rules, number: int, newcomer: int) -> None:
 def link(rules: Rules, world: World, handle: int, sprite_type: int, span: Span) -> int:
     """Link a pool sprite into a span's cells; returns the mask of types that were in them already."""
     work, place = rules.work, rules.work.places[handle]
-    left, right, top, bottom = span
     count, met, own = work.link_count, 0, bit(sprite_type)
-    place.epoch, place.left, place.right, place.top, place.bottom = work.epoch, left, right, top, bottom
-    column, row = left, top
-    # One flat loop: nearly every sprite covers one or two cells, which nested ranges handle slowly.
+    place.top_left, place.top_right, place.bottom_left, place.bottom_right, _ = span
+    place.epoch, (number, row_end) = work.epoch, first_cell(span)
     while count < MAX_LINKS:
-        number = cell_number(rules, column, row)
         cell, new = rules.cells[number], rules.links[count]
         mask, head = cell.mask, cell.head
         new.handle, new.type, new.next, new.past_type, new.cell = handle, sprite_type, head, head, number
@@ -128,11 +155,8 @@ def link(rules: Rules, world: World, handle: int, sprite_type: int, span: Span) 
         cell.mask, cell.head = mask | own, count
         met |= mask
         count += 1
-        if column < right:
-            column += 1
-        elif row < bottom:
-            column, row = left, row + 1
-        else:
+        number, row_end = next_cell(rules, span, number, row_end)
+        if number == NONE:
             work.link_count, place.company = count, met
             return met
     work.link_count, world.fault = count, GRID_FULL
@@ -165,7 +189,7 @@ def _mask_terrain(rules: Rules, world: World) -> None:
         shown = _shown(rules, world, word)
         changed, rules.work.masked[word] = rules.work.masked[word] ^ shown, shown
         while changed:
-            cell = _cell_of(rules, rules.terrain[64 * word + lowest_bit(changed)])
+            cell = rules.cells[rules.terrain[64 * word + lowest_bit(changed)].top_left]
             mask, number = 0, cell.terrain_head
             while number != NONE:
                 piece = rules.links[number]
@@ -176,14 +200,9 @@ def _mask_terrain(rules: Rules, world: World) -> None:
             changed &= changed - 1
 
 
-@inlined
-def _cell_of(rules: Rules, piece: Sprite) -> Cell:
-    return cell_at(rules, line_of(rules, piece.x), line_of(rules, piece.y))
-
-
 @kernel
 def link_terrain(rules: Rules, piece: Sprite) -> None:
-    cell = _cell_of(rules, piece)
+    cell = rules.cells[piece.top_left]
     if cell.terrain_head != NONE:
         for handle in (piece.handle, rules.links[cell.terrain_head].handle):
             rules.stacked[(handle - TERRAIN) >> 6] |= bit(handle - TERRAIN)

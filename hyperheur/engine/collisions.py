@@ -34,6 +34,7 @@ def apply_rule(rules: Rules, world: World, rule: Rule, a: Sprite, b: Sprite) -> 
     payments = run_effect(rule.code, rules, world, rule, a, b)
     # A timed line pays whether or not the effect's condition held.
     world.score += rule.score_change * (1 if rule.timed else payments)
+    world.groups[a.type].is_astir |= rule.changes_a
     if (a.x, a.y, a.w, a.h) != place:
         relink(rules, world, a)
         forget_partners(rules)
@@ -75,7 +76,7 @@ def run_edges(rules: Rules, world: World) -> None:
             # As in Java, a group that grows while it is scanned is abandoned.
             while handle != NONE and group.count == size:
                 sprite = world.sprites[handle]
-                if is_at_edge(rules, sprite) and not sprite.dead and not sprite.doomed:
+                if is_at_edge(sprite) and not sprite.dead and not sprite.doomed:
                     apply_rule(rules, world, rules.rules[edge.rule], sprite, rules.work.nobody)
                 handle = sprite.next
 

@@ -7,7 +7,7 @@ import numpy as np
 from hyperheur.compiling.intrinsics import call_at
 from hyperheur.compiling.jit import Entry
 from hyperheur.compiling.record_types import record, record_type
-from hyperheur.engine.cells import line_of, link_terrain
+from hyperheur.engine.cells import line_of, link_terrain, locate
 from hyperheur.engine.copying import pack_world, unpack_world
 from hyperheur.engine.java_random import reseed
 from hyperheur.engine.layout import MAX_HANDLES, NONE, PLAYING, TERRAIN, Rules, World
@@ -46,6 +46,7 @@ def load_level(rules: Rules, world: World, packed: World, listing: Listing) -> i
         elif not has_rival(rules, world, row.type):
             number = kind.first_piece + world.groups[row.type].count
             enrol(rules, world, rules.terrain[number], TERRAIN + number, row.type, row.x, row.y)
+            locate(rules, rules.terrain[number])
             world.standing[number >> 6] |= bit(number)
             if kind.interests:
                 link_terrain(rules, rules.terrain[number])

@@ -12,18 +12,18 @@ from hyperheur.compiling.intrinsics import lowest_bit
 from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.cells import (
     Span,
-    cell_number,
     cell_span,
     clear_cells,
-    enters_ring,
     is_at_edge,
     is_linked,
-    is_linked_in,
-    is_off_screen,
+    is_still_linked,
     link,
-    types_within,
+    locate,
+    may_meet,
+    span_of,
+    types_at_corners,
 )
-from hyperheur.engine.layout import NONE, Rules, Sprite, World
+from hyperheur.engine.layout import IS_AT_EDGE, IS_OFF_SCREEN, NONE, Rules, Sprite, World
 from hyperheur.engine.pool import bit
 
 _MOST_RESURVEYS = 2  # in a tick; beyond that, linking a whole crowd is cheaper
@@ -59,9 +59,9 @@ def _note_links(rules: Rules, sprite_type: int, met: int, at_edge: bool) -> None
 @inlined
 def _reach(rules: Rules, sprite: Sprite, meets_crowd: bool) -> Span:
     """The cells to link a sprite in. Stepping back is common, so one that meets a crowd keeps its way back too."""
-    if not meets_crowd:
-        return cell_span(rules, sprite, 0, 0)
     dx, dy, most = sprite.last_x - sprite.x, sprite.last_y - sprite.y, rules.block
+    if not meets_crowd or not dx | dy:
+        return span_of(sprite)
     return cell_span(rules, sprite, min(max(dx, -most), most), min(max(dy, -most), most))
 
 
@@ -69,28 +69,29 @@ def _reach(rules: Rules, sprite: Sprite, meets_crowd: bool) -> Span:
 def relink(rules: Rules, world: World, sprite: Sprite) -> None:
     """Take note of a sprite that has just been made or moved."""
     work, interests = rules.work, rules.kinds[sprite.type].interests
+    locate(rules, sprite)
+    world.groups[sprite.type].is_astir = True
     if not work.grid_ready:
         return
-    span = cell_span(rules, sprite, 0, 0)
-    if not interests or is_linked_in(rules, sprite.handle, span) or _stays_aloof(rules, sprite, span):
-        _note_links(rules, sprite.type, 0, is_at_edge(rules, sprite))
+    if not interests or is_still_linked(rules, sprite) or _stays_aloof(rules, sprite):
+        _note_links(rules, sprite.type, 0, is_at_edge(sprite))
     else:
         _link_afresh(rules, world, sprite)
 
 
 @inlined
-def _stays_aloof(rules: Rules, sprite: Sprite, span: Span) -> bool:
+def _stays_aloof(rules: Rules, sprite: Sprite) -> bool:
     """Whether a crowd's survey left the sprite out, and would do so again."""
     own, interests = bit(sprite.type), rules.kinds[sprite.type].interests
     was_left_out = rules.work.crowds & own & ~interests != 0 and not is_linked(rules, sprite.handle)
-    return was_left_out and not types_within(rules, span) & interests
+    return was_left_out and not may_meet(rules, sprite, interests)
 
 
 @inlined
 def _link_afresh(rules: Rules, world: World, sprite: Sprite) -> None:
     work, crowds = rules.work, rules.work.crowds & rules.kinds[sprite.type].interests
     span = _reach(rules, sprite, crowds != 0)
-    _note_links(rules, sprite.type, link(rules, world, sprite.handle, sprite.type, span), enters_ring(rules, span))
+    _note_links(rules, sprite.type, link(rules, world, sprite.handle, sprite.type, span), span[4] & IS_AT_EDGE != 0)
     if not crowds & bit(sprite.type):  # No survey will put it on its own type's shortlist.
         work.shortlisted &= ~bit(sprite.type)
     while crowds:
@@ -144,10 +145,10 @@ def _link_group(rules: Rules, world: World, sprite_type: int, was_crowd: bool) -
     while handle != NONE:
         sprite = world.sprites[handle]
         if not interests:
-            at_edge |= is_at_edge(rules, sprite)
+            at_edge |= is_at_edge(sprite)
         elif not (was_crowd and is_linked(rules, handle)):
             span = _reach(rules, sprite, meets_crowd)
-            at_edge |= enters_ring(rules, span)
+            at_edge |= span[4] & IS_AT_EDGE != 0
             met |= link(rules, world, handle, sprite_type, span)
         handle = sprite.next
     _note_links(rules, sprite_type, met, at_edge)
@@ -171,7 +172,7 @@ def _survey(rules: Rules, world: World, crowd: int) -> bool:
     while handle != NONE and handle != _TANGLED:
         sprite = world.sprites[handle]
         if not is_linked(rules, handle):
-            _note_links(rules, crowd, link(rules, world, handle, crowd, cell_span(rules, sprite, 0, 0)), False)
+            _note_links(rules, crowd, link(rules, world, handle, crowd, span_of(sprite)), False)
         if previous == NONE:
             work.shortlists[crowd] = handle
         else:
@@ -197,12 +198,11 @@ def _scan_overlapping(rules: Rules, world: World, crowd: int, handle: int) -> in
     wanted, ring_is_empty = interests | (bit(crowd) if rules.work.resurveys else 0), not rules.work.at_edge & interests
     while handle != NONE:
         sprite = world.sprites[handle]
-        if is_at_edge(rules, sprite):
-            at_edge = True
-            if ring_is_empty and is_off_screen(rules, sprite):
-                handle = sprite.next
-                continue
-        if types_within(rules, cell_span(rules, sprite, 0, 0)) & wanted:
+        if sprite.lie:
+            at_edge |= is_at_edge(sprite)
+            if not (ring_is_empty and sprite.lie & IS_OFF_SCREEN) and may_meet(rules, sprite, wanted):
+                break
+        elif types_at_corners(rules, sprite) & wanted:
             break
         handle = sprite.next
     _note_links(rules, crowd, 0, at_edge)
@@ -215,10 +215,9 @@ def _scan_apart(rules: Rules, world: World, crowd: int, handle: int) -> int:
     interests, survey = rules.kinds[crowd].interests, rules.work.survey
     while handle != NONE:
         sprite = world.sprites[handle]
-        left, right, top, bottom = cell_span(rules, sprite, 0, 0)
-        if is_at_edge(rules, sprite) or left != right or top != bottom:
+        cell = sprite.top_left
+        if sprite.lie or cell != sprite.bottom_right:
             return _TANGLED
-        cell = cell_number(rules, left, top)
         if rules.cells[cell].mask & interests:
             break
         if rules.work.surveyed[cell] == survey:

@@ -72,9 +72,14 @@ def _declared_fields(key_sets: Iterable[Mapping[str, Key]]) -> dict[str, Any]:
     return fields
 
 
+# The grid cells at the corners of a rectangle, and how it lies.
+CORNERS = {"top_left": "u2", "top_right": "u2", "bottom_left": "u2", "bottom_right": "u2"}
+IS_LARGE, IS_AT_EDGE, IS_OFF_SCREEN = 1, 2, 4  # A large one has cells besides its corners.
 SPRITE = record(
     next="i4",  # the next younger sprite of the type
-    type="i4",
+    type="i2",
+    lie="u1",
+    doomed="?",  # on the kill list
     x="i4",
     y="i4",
     last_x="i4",
@@ -83,31 +88,30 @@ SPRITE = record(
     h="i2",
     last_w="i2",
     last_h="i2",
+    **CORNERS,
     handle="i4",
     id="i4",
     lastmove="i4",
-    doomed="?",  # on the kill list
+    time_to_live="i4",
     dead="?",  # an avatar that was killed; it stays in its group
     fresh="?",  # has made no passive movement yet
     oriented="?",
+    from_avatar="?",
+    on_ground="?",
+    floating="?",
+    heading="i2",  # the last random direction
     facing_x="f8",
     facing_y="f8",
     speed="f8",
     rotation="f8",
     health="i4",
     max_health="i4",
-    time_to_live="i4",
     age="i4",
     tally="i4",  # spawns made, repeats of a random move, a car's gear, or the side that a wizard faces
     since="i4",  # the tick of a spawner's first update or of a wizard's last cast
     spawn_type="i4",
     purse="i4",  # slot of the resources that it holds
     memory="i4",  # slot of a PURSUIT or of its own missile list
-    heading="i4",  # the last random direction
-    from_avatar="?",
-    on_ground="?",
-    floating="?",
-    spare=("u1", 5),
 )
 # Pool slots also hold these, so that a world has only one part that grows.
 TIMER = record(next="i4", due="i4", rule="i4", subject="i4")
@@ -117,8 +121,10 @@ VANISHED = -2  # a pursuit's target that is now only a rectangle
 
 # The sprites of one type. `razed` is a hash of where its destroyed terrain stood, `made` says whether it has ever had
 # a sprite, and `shot` whether one of the avatar's shots has collided with one. If its terrain has been raised in play,
-# `raised_id` is the id of the first piece.
-GROUP = record(head="i4", tail="i4", count="i4", dead="i4", razed="i4", raised_id="i4", made="?", shot="?")
+# `raised_id` is the id of the first piece. Unless it `is_astir`, an update would change nothing.
+GROUP = record(
+    head="i4", tail="i4", count="i4", dead="i4", razed="i4", raised_id="i4", made="?", shot="?", is_astir="?"
+)
 # These fields and the avatar's sprite are a world's own part. All the rest is its scene.
 OWN_FIELDS = {
     "random": "i8",
@@ -165,6 +171,7 @@ KIND = record(
     can_be_made="?",
     is_avatar="?",
     feels_ground="?",
+    can_rest="?",  # Its update only takes note of what effects have done.
     is_pursued="?",
     pursues="?",
     picks_missiles="?",
@@ -177,6 +184,7 @@ RULE = record(
     timed="?",
     is_private="?",  # It changes nothing but a's sprite, not even the score.
     swaps_twins="?",
+    changes_a="?",
     bit="i4",  # its place in `world.unpaid` and `pull.rules`, if its effect has the trait REMEMBERS
     named_code="i4",  # the effect that ftype names
     delayed="i4",
@@ -195,9 +203,9 @@ SHIELD = record(type="i4", against="i4", code="i4")
 
 # A cell heads a chain of links: this tick's pool sprites, then its terrain.
 CELL = record(mask="i8", twice="i8", terrain_mask="i8", head="i4", terrain_head="i4")
-# The grid lines in which a pool sprite was last linked. `company` is the mask of the others' types in those cells, and
-# `next` follows it on its crowd's shortlist.
-PLACE = record(epoch="i8", company="i8", left="i2", right="i2", top="i2", bottom="i2", next="i4")
+# Where a pool sprite was last linked. `company` is the mask of the others' types in those cells, and `next`
+# follows it on its crowd's shortlist.
+PLACE = record(epoch="i8", company="i8", **CORNERS, next="i4")
 LINK = record(handle="i4", type="i4", next="i4", past_type="i4", cell="i4")  # past_type skips a run of its own type
 PULL = record(epoch="i8", rules="i8")
 # The partners found for one rectangle: a stretch of `work.partners`, valid while `era` is current.

@@ -5,7 +5,7 @@ been run or something moves; otherwise two piles in one cell would cost the prod
 """
 
 from hyperheur.compiling.jit import inlined, kernel
-from hyperheur.engine.cells import Span, cell_at, cell_number, cell_span, first_link
+from hyperheur.engine.cells import Span, cell_span, first_cell, first_link, next_cell, span_of
 from hyperheur.engine.grid import first_candidate, next_candidate
 from hyperheur.engine.layout import MAX_LINKS, NONE, TERRAIN, Interaction, Rules, Sprite, World
 from hyperheur.engine.movement import overlap
@@ -63,8 +63,8 @@ def forget_partners(rules: Rules) -> None:
 def gather_partners(rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_id: int) -> int:
     """Let `partner` give the sprites of the pair's second family that overlap a; returns how many."""
     work, feels_ground = rules.work, rules.kinds[a.type].feels_ground
-    span = cell_span(rules, a, 0, _PROBE_DEPTH if feels_ground else 0)
-    stack = work.stacks[cell_number(rules, span[0], span[2])]
+    span = cell_span(rules, a, 0, _PROBE_DEPTH) if feels_ground else span_of(a)
+    stack = work.stacks[span[0]]
     # A walker's search has a side effect, and a member of the second family is missing from its own list.
     can_share = not feels_ground and not pair.second_mask & bit(a.type)
     is_current = work.kept_partners > 0 and can_share and stack.era == work.stack_era
@@ -83,14 +83,15 @@ def gather_partners(rules: Rules, world: World, pair: Interaction, a: Sprite, fi
 @inlined
 def _search(rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_id: int, span: Span) -> int:
     feels_ground, start = rules.kinds[a.type].feels_ground, rules.work.first_partner
-    left, right, row, bottom = span
-    count, column = 0, left
-    while True:
-        number = first_link(rules, column, row, pair)
+    count, (cell, row_end) = 0, first_cell(span)
+    while cell != NONE:
+        number = first_link(rules.cells[cell], pair)
         while number != NONE:
             link = rules.links[number]
-            rank, handle = rules.ranks[pair.second, link.type], link.handle
-            number = link.past_type if rank == NONE else link.next
+            if not pair.second_mask & bit(link.type):
+                number = link.past_type
+                continue
+            rank, handle, number = rules.ranks[pair.second, link.type], link.handle, link.next
             if rank == NONE or handle == a.handle or (handle >= TERRAIN and not is_standing(world, handle - TERRAIN)):
                 continue
             b = sprite_of(rules, world, handle)
@@ -101,12 +102,8 @@ def _search(rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_
             if overlap(a, b):
                 rules.work.partners[start + count] = (((rank << _ID_BITS) | b.id) << _HANDLE_BITS) | handle
                 count += 1
-        if column < right:
-            column += 1
-        elif row < bottom:
-            column, row = left, row + 1
-        else:
-            return _sort_partners(rules, count) if count > 1 else count
+        cell, row_end = next_cell(rules, span, cell, row_end)
+    return _sort_partners(rules, count) if count > 1 else count
 
 
 @kernel
@@ -117,14 +114,13 @@ def mark_touched_pieces(rules: Rules, world: World, pair: Interaction, sprite_ty
         handle = first_candidate(rules, world, rules.listed[index])
         while handle != NONE:
             b = world.sprites[handle]
-            left, right, top, bottom = cell_span(rules, b, 0, 0)
-            for row in range(top, bottom + 1):
-                for column in range(left, right + 1):
-                    cell = cell_at(rules, column, row)
-                    number = cell.terrain_head if cell.terrain_mask & bit(sprite_type) else NONE
-                    while number != NONE:
-                        link = rules.links[number]
-                        if link.type == sprite_type:
-                            rules.work.touched[(link.handle - TERRAIN) >> 6] |= bit(link.handle - TERRAIN)
-                        number = link.next
+            cell, row_end = first_cell(span_of(b))
+            while cell != NONE:
+                number = rules.cells[cell].terrain_head if rules.cells[cell].terrain_mask & bit(sprite_type) else NONE
+                while number != NONE:
+                    link = rules.links[number]
+                    if link.type == sprite_type:
+                        rules.work.touched[(link.handle - TERRAIN) >> 6] |= bit(link.handle - TERRAIN)
+                    number = link.next
+                cell, row_end = next_cell(rules, span_of(b), cell, row_end)
             handle = next_candidate(rules, b)

@@ -7,7 +7,7 @@ moves just the avatar, and holds if the avatar keeps clear of the footprint and 
 
 from hyperheur.compiling.intrinsics import lowest_bit, record_at
 from hyperheur.compiling.jit import inlined, kernel
-from hyperheur.engine.cells import cell_number, cell_span, clear_cells, is_at_edge
+from hyperheur.engine.cells import clear_cells, first_cell, is_at_edge, next_cell, span_of
 from hyperheur.engine.collisions import apply_rule, collide
 from hyperheur.engine.layout import NONE, Footprint, Rules, Sprite, World
 from hyperheur.engine.partners import forget_partners
@@ -35,10 +35,11 @@ def trace_footprint(rules: Rules, world: World, avatar: Sprite) -> None:
     while crowds:
         handle, crowds = world.groups[lowest_bit(crowds)].head, crowds & (crowds - 1)
         while handle != NONE:
-            left, right, top, bottom = cell_span(rules, world.sprites[handle], 0, 0)
-            for row in range(top, bottom + 1):
-                for cell in range(cell_number(rules, left, row), cell_number(rules, right, row) + 1):
-                    footprint.cells[cell >> 6] |= bit(cell)
+            span = span_of(world.sprites[handle])
+            cell, row_end = first_cell(span)
+            while cell != NONE:
+                footprint.cells[cell >> 6] |= bit(cell)
+                cell, row_end = next_cell(rules, span, cell, row_end)
             handle = world.sprites[handle].next
 
 
@@ -48,9 +49,9 @@ def collide_alone(rules: Rules, world: World, avatar: Sprite) -> None:
     work, own = rules.work, bit(avatar.type)
     clear_cells(rules, world)
     work.effort = 0
-    for number in range(rules.edge_count if is_at_edge(rules, avatar) and not avatar.dead else 0):
+    for number in range(rules.edge_count if is_at_edge(avatar) and not avatar.dead else 0):
         edge = rules.edges[number]
-        if edge.first_mask & own and is_at_edge(rules, avatar):
+        if edge.first_mask & own and is_at_edge(avatar):
             if not rules.rules[edge.rule].is_private:
                 work.is_entangled = True
                 return
@@ -73,9 +74,9 @@ def collide_alone(rules: Rules, world: World, avatar: Sprite) -> None:
 def _terrain_met(rules: Rules, avatar: Sprite) -> int:
     """The mask of those types in the avatar's cells that concern it. To step on the footprint entangles it."""
     footprint, terrain = _footprint_at(rules.work.footprint), 0
-    left, right, top, bottom = cell_span(rules, avatar, 0, 0)
-    for row in range(top, bottom + 1):
-        for cell in range(cell_number(rules, left, row), cell_number(rules, right, row) + 1):
-            rules.work.is_entangled |= footprint.cells[cell >> 6] & bit(cell) != 0
-            terrain |= rules.cells[cell].terrain_mask
+    cell, row_end = first_cell(span_of(avatar))
+    while cell != NONE:
+        rules.work.is_entangled |= footprint.cells[cell >> 6] & bit(cell) != 0
+        terrain |= rules.cells[cell].terrain_mask
+        cell, row_end = next_cell(rules, span_of(avatar), cell, row_end)
     return int(terrain & rules.kinds[avatar.type].interests)

@@ -124,10 +124,19 @@ class TableBuilder:
         kind["is_avatar"], kind["feels_ground"] = declared.is_avatar, declared.feels_ground
         kind["gives_resource"], kind["picks_missiles"] = "resource_name" in values, "stypeMissile" in values
         kind["resource_limit"] = values["limit"] if declared.name == "Resource" else 0
+        kind["can_rest"] = declared.rule == "drift" and self._never_moves_itself(number, values)
         kind["pursues"] = declared.rule in _PURSUING_RULES
         for prey in values["stype1"] if kind["pursues"] else ():
             self._rules["kinds"]["is_pursued"][list(self._family(prey))] = True
         self._fill_prototype(kind["prototype"], number, values, kind["stype"])
+
+    def _never_moves_itself(self, number: int, values: Mapping[str, Any]) -> bool:
+        """Nor does it count ticks, to its death or to the end of a cooldown."""
+        is_turned = any(
+            rule.values.get("takeOrientation") and rule.values["stype"] == number for rule in self._game.rules
+        )
+        may_move = values["physicstype"] or values["is_oriented"] or values["orientation"] != STILL or is_turned
+        return values["timeToLive"] < 0 and values["cooldown"] <= 1 and (values["is_static"] or not may_move)
 
     def _fill_prototype(self, sprite: Any, number: int, values: Mapping[str, Any], spawn_type: int) -> None:
         sprite["type"], sprite["spawn_type"], sprite["fresh"] = number, spawn_type, True
@@ -155,6 +164,7 @@ class TableBuilder:
             if not rule.values["applyScore"] and Trait.CONDITIONAL not in declaration.traits:
                 record["score_change"] = record["score_change_if_killed"] = 0
             record["is_private"] = Trait.PRIVATE in declaration.traits and not record["score_change"] and not rule.timed
+            record["changes_a"] = Trait.CHANGES_A in declaration.traits
             record["swaps_twins"] = self._terrain.swaps_twins(rule)
             if Trait.REMEMBERS in declaration.traits:
                 record["bit"], remembering = remembering, remembering + 1

@@ -3,6 +3,7 @@
 from hyperheur.compiling.jit import Entry, inlined
 from hyperheur.engine.behaviours.avatars import NIL, USE
 from hyperheur.engine.binding import termination_holds, update_avatar, update_group
+from hyperheur.engine.cells import locate
 from hyperheur.engine.collisions import run_edges, run_pairs, run_timers
 from hyperheur.engine.copying import unpack_world
 from hyperheur.engine.grid import build_grid
@@ -27,6 +28,7 @@ def tick(rules: Rules, world: World, action: int) -> None:
     if not avatar.dead:
         prepare(avatar)
         update_avatar(kind.behaviour, rules, world, kind, avatar)
+        locate(rules, avatar)
     has_shot = world.next_id != first_new_id
     if work.is_solo:
         collide_alone(rules, world, avatar)
@@ -68,8 +70,8 @@ def _update_npcs(rules: Rules, world: World) -> None:
     for place in range(rules.update_count):
         group = world.groups[rules.update_order[place]]
         kind = rules.kinds[rules.update_order[place]]
-        if group.head != NONE and not kind.is_avatar:
-            rules.work.prey_type = NONE
+        if group.head != NONE and group.is_astir and not kind.is_avatar:
+            rules.work.prey_type, group.is_astir = NONE, not kind.can_rest
             update_group(kind.behaviour, rules, world, kind, group.head, group.tail)
 
 

@@ -1,7 +1,7 @@
 """Laying and raising the pieces of twin types, which `terrain.py` describes."""
 
 from hyperheur.compiling.jit import inlined, kernel
-from hyperheur.engine.cells import link_terrain
+from hyperheur.engine.cells import link_terrain, locate
 from hyperheur.engine.layout import TERRAIN, Kind, Rule, Rules, World
 from hyperheur.engine.lifetime import hard_kill, place_hash
 from hyperheur.engine.pool import bit, copy_sprite
@@ -24,6 +24,7 @@ def lay_twin(rules: Rules, kind: Kind) -> None:
         piece.handle, piece.id, piece.health = TERRAIN + number, placed.id, placed.health
         piece.x = piece.last_x = placed.x
         piece.y = piece.last_y = placed.y
+        locate(rules, piece)
         for each in (number, original.first_piece + index):
             rules.twinned[each >> 6] |= bit(each)
         if kind.interests:
