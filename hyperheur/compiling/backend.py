@@ -106,6 +106,13 @@ def _whole_entry_pipeline() -> dict[str, Any]:
             passes = llvm.create_pass_builder(self._codegen._tm, tuning)
             passes.getModulePassManager().run(self._final_module, passes)
 
+        def _get_module_for_linking(self) -> Any:
+            # The cache holds this beside the machine code, and parses it at each start. Nothing links an entry, so
+            # the names that it exports are enough.
+            defined = (each for each in self._final_module.functions if not each.is_declaration)
+            names = [each.name for each in defined if each.linkage == llvm.Linkage.external]
+            return llvm.parse_assembly("\n".join(f'define void @"{name}"() {{ ret void }}' for name in names))
+
     class Pipeline(parts.Compiler):  # type: ignore[name-defined]
         def compile_extra(self, function: Callable[..., Any]) -> Any:
             self.state.library = EntryLibrary(self.state.targetctx.codegen(), function.__qualname__)

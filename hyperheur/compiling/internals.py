@@ -23,6 +23,7 @@ HOOKS = {
     "whole entries": (
         "numba.core.codegen:JITCodeLibrary",
         "numba.core.codegen:JITCodeLibrary._optimize_final_module",
+        "numba.core.codegen:JITCodeLibrary._get_module_for_linking",
         "numba.core.codegen:JITCodeLibrary.enable_object_caching",
         "numba.core.compiler:Compiler",
     ),

@@ -167,6 +167,11 @@ class Block:
         self.address: int = memory.ctypes.data
         self.bytes = memoryview(mapping)
 
+    def field(self, name: str) -> Any:
+        """A number of the first record, whose `value` is several times quicker to read and write than through NumPy."""
+        dtype, offset = self.record.dtype.fields[name]
+        return np.ctypeslib.as_ctypes_type(dtype).from_buffer(self.bytes, offset)
+
 
 def pointer_to(memory: Any) -> Any:
     """An entry's argument for a writable array or buffer. `array.ctypes` takes several times as long."""

@@ -1,8 +1,8 @@
 """NumPy records as Numba types, made for speed.
 
 Their arrays take no negative index. Numba would wrap one round, which costs time at each access and hides a stray NONE
-even from its bounds checks. And LLVM is told that different fields never overlap, so that it can keep one in a register
-while another is written.
+even from its bounds checks. And LLVM is told that different fields never overlap each other or an array, so that it can
+keep one in a register while another is written.
 """
 
 import operator
@@ -57,6 +57,11 @@ class _Overlay(_Record):
     """A record in memory that at other times holds a different one, so that its fields may overlap any."""
 
 
+class _OverlayTable(_Table):
+    """An array inside an overlay."""
+
+
+register_model(_OverlayTable)(models.NestedArrayModel)
 register_model(_Overlay)(models.RecordModel)
 register_model(_Record)(models.RecordModel)
 register_model(_List)(models.RecordModel)
@@ -73,9 +78,13 @@ def overlay_type(dtype: np.dtype[Any]) -> Any:
 
 def record_type(dtype: np.dtype[Any], kind: type[_Record] = _Record) -> Any:
     if dtype.fields:
-        fields = [(name, {"type": record_type(field[0]), "offset": field[1]}) for name, field in dtype.fields.items()]
+        inner = _Overlay if kind is _Overlay else _Record
+        fields = [
+            (name, {"type": record_type(each[0], inner), "offset": each[1]}) for name, each in dtype.fields.items()
+        ]
         return kind(fields, dtype.itemsize, True)
-    return _Table(record_type(dtype.base), dtype.shape) if dtype.ndim == 1 else numba.from_dtype(dtype)
+    table = _OverlayTable if kind is _Overlay else _Table
+    return table(record_type(dtype.base), dtype.shape) if dtype.ndim == 1 else numba.from_dtype(dtype)
 
 
 def _field_pointer(context: Any, builder: Any, kind: _Record, record: Any, name: str) -> Any:
@@ -84,13 +93,21 @@ def _field_pointer(context: Any, builder: Any, kind: _Record, record: Any, name:
     return cgutils.get_record_member(builder, record, kind.offset(name), stored)
 
 
-def _tag(builder: Any, access: Any, kind: _Record, name: str) -> Any:
-    """Type-based alias analysis. Fields of one name and offset share a tag, so one record may show part of another."""
-    if not isinstance(kind, _Overlay):
-        module, start = builder.module, cgutils.intp_t(0)
-        field = module.add_metadata([f"{name} at {kind.offset(name)}", module.add_metadata(["fields"]), start])
-        access.set_metadata("tbaa", module.add_metadata([field, field, start]))
+def _tag(builder: Any, access: Any, label: str) -> Any:
+    """Type-based alias analysis: accesses with different labels never overlap."""
+    module, start = builder.module, cgutils.intp_t(0)
+    field = module.add_metadata([label, module.add_metadata(["fields"]), start])
+    access.set_metadata("tbaa", module.add_metadata([field, field, start]))
     return access
+
+
+def _tag_field(builder: Any, access: Any, kind: _Record, name: str) -> Any:
+    """Fields of one name and offset share a label, so one record may show part of another."""
+    return access if isinstance(kind, _Overlay) else _tag(builder, access, f"{name} at {kind.offset(name)}")
+
+
+def _tag_item(builder: Any, access: Any, table: _Table) -> Any:
+    return access if isinstance(table, _OverlayTable) else _tag(builder, access, f"an item of {table.dtype}")
 
 
 @lower_getattr_generic(_Record)
@@ -100,7 +117,7 @@ def _get_field(context: Any, builder: Any, kind: _Record, record: Any, name: str
         return pointer
     if isinstance(field, types.NestedArray):
         return _array(context, builder, field, pointer, [cgutils.intp_t(side) for side in field.shape], field.strides)
-    return context.data_model_manager[field].from_data(builder, _tag(builder, builder.load(pointer), kind, name))
+    return context.data_model_manager[field].from_data(builder, _tag_field(builder, builder.load(pointer), kind, name))
 
 
 @lower_setattr_generic(_Record)
@@ -110,7 +127,7 @@ def _set_field(context: Any, builder: Any, signature: Any, args: Any, name: str)
     value = context.data_model_manager[field].as_data(builder, context.cast(builder, args[1], given, field))
     store = builder.store(value, pointer)
     if not isinstance(field, types.Record):
-        _tag(builder, store, kind, name)
+        _tag_field(builder, store, kind, name)
 
 
 def _array(context: Any, builder: Any, kind: Any, data: Any, shape: list[Any], strides: tuple[int, ...]) -> Any:
@@ -140,12 +157,19 @@ def _item_pointer(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 @lower_builtin(operator.getitem, _Table, types.Integer)
 def _get_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    return context.unpack_value(builder, signature.args[0].dtype, _item_pointer(context, builder, signature, args))
+    table, pointer = signature.args[0], _item_pointer(context, builder, signature, args)
+    if isinstance(table.dtype, types.Number):
+        return _tag_item(builder, builder.load(pointer), table)
+    return context.unpack_value(builder, table.dtype, pointer)
 
 
 @lower_builtin(operator.setitem, _Table, types.Integer, types.Any)
 def _set_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    item_type = signature.args[0].dtype
-    value = context.cast(builder, args[2], signature.args[2], item_type)
-    context.pack_value(builder, item_type, value, _item_pointer(context, builder, signature, args))
+    table = signature.args[0]
+    value = context.cast(builder, args[2], signature.args[2], table.dtype)
+    pointer = _item_pointer(context, builder, signature, args)
+    if isinstance(table.dtype, types.Number):
+        _tag_item(builder, builder.store(value, pointer), table)
+    else:
+        context.pack_value(builder, table.dtype, value, pointer)
     return context.get_dummy_value()

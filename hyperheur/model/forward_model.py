@@ -56,6 +56,8 @@ class ForwardModel:
         self._block = Block(MODEL)
         self._record = model = self._block.record
         self.address = self._block.address
+        self._calls, self._call_limit = self._block.field("calls"), self._block.field("call_limit")
+        self._exhausted, self._is_late = self._block.field("exhausted"), self._block.field("is_late")
         columns, rows = self._size = observation.size
         cells = columns * rows
         model["rules"], model["tick"] = self._game.rules.address, tick.address
@@ -67,12 +69,12 @@ class ForwardModel:
 
     @property
     def calls(self) -> int:
-        return int(self._record["calls"])
+        return int(self._calls.value)
 
     @property
     def is_exhausted(self) -> bool:
         """Whether the last search ran out of calls."""
-        return bool(self._record["exhausted"])
+        return bool(self._exhausted.value)
 
     @property
     def graph(self) -> nx.Graph:
@@ -98,8 +100,8 @@ class ForwardModel:
 
     def run(self, entry: Entry, calls: int, *arguments: Any) -> Any:
         """Call an entry of (the model, *arguments), which may make this many simulated steps."""
-        model = self._record
-        model["call_limit"], model["exhausted"] = model["calls"] + (0 if model["is_late"] else calls), False
+        self._call_limit.value = self._calls.value + (0 if self._is_late.value else calls)
+        self._exhausted.value = False
         return entry.call(self.address, *arguments)
 
     def stop_within(self, seconds: float) -> None:

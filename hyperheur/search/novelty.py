@@ -29,7 +29,8 @@ Novelty = Annotated[Any, record_type(NOVELTY)]
 def forget_facts(novelty: Any, most_states: int) -> None:
     """A short search uses only the start of the table, since clearing all of it would take longer than searching."""
     size = min(1 << (4 * most_states).bit_length(), _FACTS)
-    novelty["facts"][:size], novelty["mask"], novelty["censuses"] = 0, size - 1, 0
+    novelty["mask"], novelty["censuses"] = size - 1, 0
+    novelty["facts"][:size].view("u1").fill(0)  # Only bytes are filled by memset.
 
 
 @inlined

@@ -45,7 +45,7 @@ class Member:
         """The types of its children in a tree."""
         return tuple(parameter for parameter in self.parameters if isinstance(parameter, GPType))
 
-    @property
+    @cached_property
     def is_built_in(self) -> bool:
         """Its name does not tell, since a user's member may take the place of a built-in one."""
         return self.function is not None and _is_built_in(self.function)
