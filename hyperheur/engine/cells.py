@@ -95,6 +95,13 @@ def types_at_corners(rules: Rules, sprite: Sprite) -> int:
 
 
 @inlined
+def is_at_every_corner(rules: Rules, span: Span, wanted: int) -> bool:
+    """Whether each has one of the wanted types linked."""
+    in_top = (rules.cells[span[0]].mask & wanted != 0) & (rules.cells[span[1]].mask & wanted != 0)
+    return bool(in_top & (rules.cells[span[2]].mask & wanted != 0) & (rules.cells[span[3]].mask & wanted != 0))
+
+
+@inlined
 def may_meet(rules: Rules, sprite: Sprite, wanted: int) -> bool:
     """It says no only if none of the wanted types is linked in the sprite's cells."""
     return bool(sprite.lie & IS_LARGE or types_at_corners(rules, sprite) & wanted)

@@ -15,6 +15,7 @@ from hyperheur.engine.cells import (
     cell_span,
     clear_cells,
     is_at_edge,
+    is_at_every_corner,
     is_linked,
     is_still_linked,
     link,
@@ -23,7 +24,7 @@ from hyperheur.engine.cells import (
     span_of,
     types_at_corners,
 )
-from hyperheur.engine.layout import IS_AT_EDGE, IS_OFF_SCREEN, NONE, Rules, Sprite, World
+from hyperheur.engine.layout import IS_AT_EDGE, IS_LARGE, IS_OFF_SCREEN, NONE, Rules, Sprite, World
 from hyperheur.engine.pool import bit
 
 _MOST_RESURVEYS = 2  # in a tick; beyond that, linking a whole crowd is cheaper
@@ -91,6 +92,7 @@ def _stays_aloof(rules: Rules, sprite: Sprite) -> bool:
 def _link_afresh(rules: Rules, world: World, sprite: Sprite) -> None:
     work, crowds = rules.work, rules.work.crowds & rules.kinds[sprite.type].interests
     span = _reach(rules, sprite, crowds != 0)
+    crowds = _to_survey(rules, crowds, sprite.type, span)
     _note_links(rules, sprite.type, link(rules, world, sprite.handle, sprite.type, span), span[4] & IS_AT_EDGE != 0)
     if not crowds & bit(sprite.type):  # No survey will put it on its own type's shortlist.
         work.shortlisted &= ~bit(sprite.type)
@@ -99,6 +101,17 @@ def _link_afresh(rules: Rules, world: World, sprite: Sprite) -> None:
         if work.resurveys > _MOST_RESURVEYS or not _survey(rules, world, lowest_bit(crowds)):
             _disband(rules, world, lowest_bit(crowds))
         crowds &= crowds - 1
+
+
+@inlined
+def _to_survey(rules: Rules, crowds: int, newcomer: int, span: Span) -> int:
+    """Where each cell already holds something that concerns a crowd, its sprites there are already linked."""
+    others = 0 if span[4] & IS_LARGE else crowds & ~bit(newcomer)
+    while others:
+        crowd, others = lowest_bit(others), others & (others - 1)
+        if is_at_every_corner(rules, span, rules.kinds[crowd].interests):
+            crowds &= ~bit(crowd)
+    return crowds
 
 
 @inlined
