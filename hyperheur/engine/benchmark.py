@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from hyperheur.compiling.bits import random_member, scramble
-from hyperheur.compiling.intrinsics import call_at
+from hyperheur.compiling.bits import scramble
+from hyperheur.compiling.intrinsics import call_at, lowest_bit
 from hyperheur.compiling.jit import Block, Entry
 from hyperheur.compiling.record_types import record, record_type
 from hyperheur.cpu_time import thread_seconds
@@ -101,10 +101,14 @@ def _roll_out(tick: int, rules: Rules, world: World, roots: Roots, depth: int, r
             copy_world(rules, world, world_at(roots.addresses[index]))
             roots.noise += depth + 1
             reseed(world, scramble(roots.noise))
-            legal = legal_actions(rules, world)
+            legal, menu, count = legal_actions(rules, world), 0, 0
+            while legal:  # Three bits for each action, so that a draw needs no loop.
+                menu, count, legal = menu | lowest_bit(legal) << 3 * count, count + 1, legal & (legal - 1)
             for step in range(depth):
                 if world.outcome != PLAYING:
                     break
-                call_at(tick, rules, world, random_member(legal, scramble(roots.noise + step + 1)))
+                call_at(
+                    tick, rules, world, menu >> 3 * ((scramble(roots.noise + step + 1) & 0xFFFFFFFF) * count >> 32) & 7
+                )
                 steps += 1
     return steps

@@ -108,9 +108,14 @@ def may_meet(rules: Rules, sprite: Sprite, wanted: int) -> bool:
 
 
 @inlined
-def may_touch(rules: Rules, handle: int, wanted: int) -> bool:
-    """A quick test of a linked sprite, which says no only if its cells hold no other sprite of the wanted types."""
-    return bool(rules.work.places[handle].company & wanted)
+def may_touch(rules: Rules, sprite: Sprite, wanted: int) -> bool:
+    """As `may_meet`, but the sprite's own links do not count."""
+    own = bit(sprite.type)
+    if wanted & own:
+        upper = rules.cells[sprite.top_left].twice | rules.cells[sprite.top_right].twice
+        if (upper | rules.cells[sprite.bottom_left].twice | rules.cells[sprite.bottom_right].twice) & own:
+            return True
+    return may_meet(rules, sprite, wanted & ~own)
 
 
 @inlined
@@ -135,14 +140,6 @@ def is_still_linked(rules: Rules, sprite: Sprite) -> bool:
 
 
 @inlined
-def _announce(rules: Rules, number: int, newcomer: int) -> None:
-    """Add a type to the company of a chain's pool sprites. From its third sprite in a cell on, they all know of it."""
-    while number >= rules.terrain_links:
-        rules.work.places[rules.links[number].handle].company |= newcomer
-        number = rules.links[number].next
-
-
-@inlined
 def link(rules: Rules, world: World, handle: int, sprite_type: int, span: Span) -> int:
     """Link a pool sprite into a span's cells; returns the mask of types that were in them already."""
     work, place = rules.work, rules.work.places[handle]
@@ -152,19 +149,15 @@ def link(rules: Rules, world: World, handle: int, sprite_type: int, span: Span) 
     while count < MAX_LINKS:
         cell, new = rules.cells[number], rules.links[count]
         mask, head = cell.mask, cell.head
-        new.handle, new.type, new.next, new.past_type, new.cell = handle, sprite_type, head, head, number
-        if head >= rules.terrain_links:
-            if not cell.twice & own:
-                _announce(rules, head, own)
-            cell.twice |= mask & own
-            if rules.links[head].type == sprite_type:
-                new.past_type = rules.links[head].past_type
-        cell.mask, cell.head = mask | own, count
+        past_type = rules.links[head].past_type if mask & own and rules.links[head].type == sprite_type else head
+        new.handle, new.type, new.next, new.past_type, new.cell = handle, sprite_type, head, past_type, number
+        cell.mask, cell.twice, cell.head = mask | own, cell.twice | (mask & own), count
+        work.terrain_met |= cell.terrain_mask
         met |= mask
         count += 1
         number, row_end = next_cell(rules, span, number, row_end)
         if number == NONE:
-            work.link_count, place.company = count, met
+            work.link_count = count
             return met
     work.link_count, world.fault = count, GRID_FULL
     return met

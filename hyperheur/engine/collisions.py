@@ -102,15 +102,14 @@ def run_pairs(rules: Rules, world: World) -> None:
 def _run_pair(rules: Rules, world: World, pair: Interaction) -> None:
     first_new_id = world.next_id
     forget_partners(rules)
-    family = rules.kinds[pair.first].family
-    for index in range(family.start, family.stop):
+    for index in range(pair.firsts.start, pair.firsts.stop):
         sprite_type = rules.listed[index]
-        if rules.kinds[sprite_type].last_piece:
+        if rules.work.terrain_met & bit(sprite_type) or pair.scans_terrain:
             _collide_terrain(rules, world, pair, sprite_type, first_new_id)
         handle, feels_ground = first_candidate(rules, world, sprite_type), rules.kinds[sprite_type].feels_ground
         while handle != NONE and world.sprites[handle].id < first_new_id:
             a = world.sprites[handle]
-            if feels_ground or may_touch(rules, handle, pair.second_mask):
+            if feels_ground or may_touch(rules, a, pair.second_mask):
                 collide(rules, world, pair, a, first_new_id)
             handle = next_candidate(rules, a)
 

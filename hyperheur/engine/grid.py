@@ -119,7 +119,7 @@ def build_grid(rules: Rules, world: World) -> None:
     work = rules.work
     clear_cells(rules, world)
     work.epoch, work.effort, work.pending, work.at_edge = work.epoch + 1, 0, rules.always_pending, 0
-    work.grid_ready, work.resurveys = True, 0
+    work.grid_ready, work.resurveys, work.terrain_met = True, 0, 0
     work.crowds = work.shortlisted = crowds = _choose_crowds(rules, world)
     for index in range(rules.linked_count):
         sprite_type = rules.linked_types[index]
@@ -134,20 +134,18 @@ def build_grid(rules: Rules, world: World) -> None:
 @inlined
 def _choose_crowds(rules: Rules, world: World) -> int:
     """Of two numerous types that collide, the larger is the crowd."""
-    crowds, eligible = 0, rules.crowdable
+    crowds, eligible, rest = 0, 0, rules.crowdable
+    while rest:
+        sprite_type, rest = lowest_bit(rest), rest & (rest - 1)
+        group = world.groups[sprite_type]
+        eligible |= int((group.count >= rules.kinds[sprite_type].crowd_size) & (group.head != NONE)) << sprite_type
     while eligible:
-        largest, size, rest = NONE, 0, eligible
-        while rest:
-            sprite_type = lowest_bit(rest)
-            group = world.groups[sprite_type]
-            if group.count < rules.kinds[sprite_type].crowd_size or group.head == NONE:
-                eligible &= ~bit(sprite_type)
-            elif group.count > size:
-                largest, size = sprite_type, group.count
-            rest &= rest - 1
-        if largest != NONE:
-            crowds |= bit(largest)
-            eligible &= ~(bit(largest) | rules.kinds[largest].interests)
+        best, rest = 0, eligible
+        while rest:  # Of equals, the first wins.
+            best, rest = max(best, world.groups[lowest_bit(rest)].count << 6 | 63 - lowest_bit(rest)), rest & (rest - 1)
+        largest = ~best & 63
+        crowds |= bit(largest)
+        eligible &= ~(bit(largest) | rules.kinds[largest].interests)
     return crowds
 
 

@@ -31,7 +31,7 @@ MAX_PIECES = MAX_LEVEL_SPRITES + 64 * MAX_TYPES  # each type's pieces start a ne
 MAX_HANDLES = MAX_SLOTS + MAX_PIECES
 MAX_GRID_CELLS = MAX_CELLS + 4 * MAX_SIDE + 4
 MAX_LINKS = 1 << 19
-MAX_LISTED = 3 * MAX_TYPES * MAX_TYPES + (MAX_RULES + 4 * MAX_TYPES) * MAX_LISTED_NAMES
+MAX_LISTED = 4 * MAX_TYPES * MAX_TYPES + (MAX_RULES + 4 * MAX_TYPES) * MAX_LISTED_NAMES
 MAX_ROUTE_BYTES = 1 << 25
 MAX_EFFORT = 50_000_000
 LAST_TICK = 2000
@@ -194,6 +194,7 @@ INTERACTION = record(
     first="i4",
     second="i4",
     rule="i4",
+    firsts=SPAN,  # the first family, less the types that never have a sprite
     second_mask="i8",
     first_mask="i8",
     scans_terrain="?",
@@ -201,11 +202,10 @@ INTERACTION = record(
 )
 SHIELD = record(type="i4", against="i4", code="i4")
 
-# A cell heads a chain of links: this tick's pool sprites, then its terrain.
+# A cell heads a chain of links: this tick's pool sprites, then its terrain. `twice` masks the types with two links.
 CELL = record(mask="i8", twice="i8", terrain_mask="i8", head="i4", terrain_head="i4")
-# Where a pool sprite was last linked. `company` is the mask of the others' types in those cells, and `next`
-# follows it on its crowd's shortlist.
-PLACE = record(epoch="i8", company="i8", **CORNERS, next="i4")
+# Where a pool sprite was last linked. `next` follows it on its crowd's shortlist.
+PLACE = record(epoch="i8", **CORNERS, next="i4")
 LINK = record(handle="i4", type="i4", next="i4", past_type="i4", cell="i4")  # past_type skips a run of its own type
 PULL = record(epoch="i8", rules="i8")
 # The partners found for one rectangle: a stretch of `work.partners`, valid while `era` is current.
@@ -219,6 +219,7 @@ WORK = record(
     epoch="i8",  # counts grid builds
     pending="i8",  # mask of the pairs that may have a collision
     at_edge="i8",  # mask of types
+    terrain_met="i8",  # mask of the types whose terrain shares a cell with a linked pool sprite
     crowds="i8",  # mask of the types that are linked only in part
     shortlisted="i8",  # mask of the crowds whose shortlist still has all that may collide
     survey="i8",  # counts surveys of crowds

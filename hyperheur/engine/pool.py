@@ -7,7 +7,6 @@ from hyperheur.engine.layout import (
     MAX_SLOTS,
     MOVABLE,
     NONE,
-    NUMBERS,
     POOL_FULL,
     SPRITE,
     TERRAIN,
@@ -21,7 +20,6 @@ from hyperheur.engine.layout import (
 
 _timer_at, _numbers_at, _pursuit_at = record_at(Timer), record_at(Numbers), record_at(Pursuit)
 _SPRITE_SIZE = SPRITE.itemsize
-_NUMBER_COUNT = NUMBERS["items"].shape[0]
 
 
 @inlined
@@ -184,7 +182,7 @@ def set_held(rules: Rules, world: World, sprite: Sprite, resource: int, amount: 
         sprite.purse = take_slot(world)
         if sprite.purse == NONE:
             return
-        for index in range(_NUMBER_COUNT):
+        for index in range(rules.resource_count):
             numbers_in(world, sprite.purse).items[index] = 0
     numbers_in(world, sprite.purse).items[rules.kinds[resource].purse_index] = amount
 

@@ -54,6 +54,8 @@ class TableBuilder:
         self._rules["resource_count"] = len(resources)
         for number, sprite_type in enumerate(self._game.types):
             self._fill_kind(number, sprite_type, resources)
+        present = self._pooled | set(self._terrain.piece_counts)
+        self._members = [self._list(n for n in each.family if n in present) for each in self._game.types]
         self._fill_rules()
         self._fill_edges()
         self._fill_pairs()
@@ -175,6 +177,7 @@ class TableBuilder:
 
     def _fill_interaction(self, record: Any, first: int, second: int, rule: Rule) -> None:
         record["first"], record["second"], record["rule"] = first, second, self._rule_numbers[rule]
+        record["firsts"] = self._members[first]
         record["first_mask"], record["second_mask"] = _mask(self._family(first)), _mask(self._family(second))
 
     def _fill_edges(self) -> None:
