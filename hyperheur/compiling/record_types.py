@@ -42,7 +42,7 @@ class _Record(types.Record):
 
 
 class _Table(types.NestedArray):
-    """A one-dimensional array inside a record."""
+    """An array inside a record."""
 
 
 class _List(_Record):
@@ -84,7 +84,7 @@ def record_type(dtype: np.dtype[Any], kind: type[_Record] = _Record) -> Any:
         ]
         return kind(fields, dtype.itemsize, True)
     table = _OverlayTable if kind is _Overlay else _Table
-    return table(record_type(dtype.base), dtype.shape) if dtype.ndim == 1 else numba.from_dtype(dtype)
+    return table(record_type(dtype.base), dtype.shape) if dtype.ndim else numba.from_dtype(dtype)
 
 
 def _field_pointer(context: Any, builder: Any, kind: _Record, record: Any, name: str) -> Any:
@@ -148,13 +148,21 @@ def _get_items(context: Any, builder: Any, kind: Any, record: Any) -> Any:
 
 def _item_pointer(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     table = signature.args[0]
-    index = context.cast(builder, args[1], signature.args[1], types.intp)
-    if context.enable_boundscheck:
-        with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", index, index.type(table.shape[0]))):
-            context.call_conv.return_user_exc(builder, IndexError, ("index is out of bounds",))
-    return builder.gep(context.make_array(table)(context, builder, args[0]).data, [index], inbounds=True)
+    is_single = isinstance(signature.args[1], types.Integer)
+    kinds, indices = (
+        ([signature.args[1]], [args[1]]) if is_single else (signature.args[1], cgutils.unpack_tuple(builder, args[1]))
+    )
+    place = cgutils.intp_t(0)
+    for kind, given, side in zip(kinds, indices, map(cgutils.intp_t, table.shape), strict=True):
+        index = context.cast(builder, given, kind, types.intp)
+        if context.enable_boundscheck:
+            with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", index, side)):
+                context.call_conv.return_user_exc(builder, IndexError, ("index is out of bounds",))
+        place = builder.add(builder.mul(place, side), index)
+    return builder.gep(context.make_array(table)(context, builder, args[0]).data, [place], inbounds=True)
 
 
+@lower_builtin(operator.getitem, _Table, types.BaseTuple)
 @lower_builtin(operator.getitem, _Table, types.Integer)
 def _get_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     table, pointer = signature.args[0], _item_pointer(context, builder, signature, args)
@@ -163,6 +171,7 @@ def _get_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return context.unpack_value(builder, table.dtype, pointer)
 
 
+@lower_builtin(operator.setitem, _Table, types.BaseTuple, types.Any)
 @lower_builtin(operator.setitem, _Table, types.Integer, types.Any)
 def _set_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     table = signature.args[0]

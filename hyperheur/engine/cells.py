@@ -136,7 +136,7 @@ def is_still_linked(rules: Rules, sprite: Sprite) -> bool:
     is_within = _was_corner(rules, sprite.handle, sprite.top_left) & _was_corner(
         rules, sprite.handle, sprite.bottom_right
     )
-    return is_within and is_linked(rules, sprite.handle)
+    return is_within & is_linked(rules, sprite.handle)
 
 
 @inlined

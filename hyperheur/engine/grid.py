@@ -176,62 +176,56 @@ def _disband(rules: Rules, world: World, crowd: int) -> None:
 @kernel
 def _survey(rules: Rules, world: World, crowd: int) -> bool:
     """Link and shortlist the sprites of a crowd that may collide; returns False if it has to be disbanded."""
-    work, previous = rules.work, NONE
+    work, previous, met = rules.work, NONE, 0
+    is_apart = rules.kinds[crowd].interests & bit(crowd)
+    count = _scan_apart(rules, world, crowd) if is_apart else _scan_overlapping(rules, world, crowd)
     work.shortlists[crowd] = NONE
-    work.survey += 1
-    handle = _next_in_company(rules, world, crowd, world.groups[crowd].head)
-    while handle != NONE and handle != _TANGLED:
-        sprite = world.sprites[handle]
+    for index in range(count):
+        handle = work.in_company[index]
         if not is_linked(rules, handle):
-            _note_links(rules, crowd, link(rules, world, handle, crowd, span_of(sprite)), False)
+            met |= link(rules, world, handle, crowd, span_of(world.sprites[handle]))
         if previous == NONE:
             work.shortlists[crowd] = handle
         else:
             work.places[previous].next = handle
         work.places[handle].next, previous = NONE, handle
-        handle = _next_in_company(rules, world, crowd, sprite.next)
-    return handle != _TANGLED
+    _note_links(rules, crowd, met, False)
+    return count != _TANGLED
 
 
 @inlined
-def _next_in_company(rules: Rules, world: World, crowd: int, handle: int) -> int:
-    """From this sprite on, the first whose cells hold something that concerns it; or NONE, or _TANGLED."""
-    if rules.kinds[crowd].interests & bit(crowd):
-        return _scan_apart(rules, world, crowd, handle)
-    return _scan_overlapping(rules, world, crowd, handle)
+def _scan_overlapping(rules: Rules, world: World, crowd: int) -> int:
+    """List in `work.in_company` the sprites whose cells hold something that concerns them; returns how many.
 
-
-@kernel
-def _scan_overlapping(rules: Rules, world: World, crowd: int, handle: int) -> int:
-    """For a crowd whose sprites ignore each other."""
-    interests, at_edge = rules.kinds[crowd].interests, False
+    It is for a crowd whose sprites ignore each other.
+    """
+    work, interests = rules.work, rules.kinds[crowd].interests
     # A walk of the shortlist may be under way, so what is linked must stay on it.
-    wanted, ring_is_empty = interests | (bit(crowd) if rules.work.resurveys else 0), not rules.work.at_edge & interests
+    wanted, ring_is_empty = interests | (bit(crowd) if work.resurveys else 0), not work.at_edge & interests
+    handle, count, lies = world.groups[crowd].head, 0, 0
     while handle != NONE:
-        sprite = world.sprites[handle]
+        sprite, work.in_company[count] = world.sprites[handle], handle
         if sprite.lie:
-            at_edge |= is_at_edge(sprite)
-            if not (ring_is_empty and sprite.lie & IS_OFF_SCREEN) and may_meet(rules, sprite, wanted):
-                break
-        elif types_at_corners(rules, sprite) & wanted:
-            break
+            lies |= sprite.lie
+            count += not (ring_is_empty and sprite.lie & IS_OFF_SCREEN) and may_meet(rules, sprite, wanted)
+        else:
+            count += types_at_corners(rules, sprite) & wanted != 0
         handle = sprite.next
-    _note_links(rules, crowd, 0, at_edge)
-    return handle
+    _note_links(rules, crowd, 0, lies & IS_AT_EDGE != 0)
+    return count
 
 
-@kernel
-def _scan_apart(rules: Rules, world: World, crowd: int, handle: int) -> int:
-    """For a crowd whose sprites collide with each other. It holds only while each is alone in one cell."""
-    interests, survey = rules.kinds[crowd].interests, rules.work.survey
+@inlined
+def _scan_apart(rules: Rules, world: World, crowd: int) -> int:
+    """The same for a crowd whose sprites collide with each other; _TANGLED unless each is alone in one cell."""
+    work, interests = rules.work, rules.kinds[crowd].interests
+    work.survey += 1
+    handle, count = world.groups[crowd].head, 0
     while handle != NONE:
-        sprite = world.sprites[handle]
+        sprite, work.in_company[count] = world.sprites[handle], handle
         cell = sprite.top_left
-        if sprite.lie or cell != sprite.bottom_right:
+        is_in_company = rules.cells[cell].mask & interests != 0
+        if sprite.lie or cell != sprite.bottom_right or ((work.surveyed[cell] == work.survey) & ~is_in_company):
             return _TANGLED
-        if rules.cells[cell].mask & interests:
-            break
-        if rules.work.surveyed[cell] == survey:
-            return _TANGLED
-        rules.work.surveyed[cell], handle = survey, sprite.next
-    return handle
+        work.surveyed[cell], handle, count = work.survey, sprite.next, count + is_in_company
+    return count

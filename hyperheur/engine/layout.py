@@ -123,7 +123,7 @@ VANISHED = -2  # a pursuit's target that is now only a rectangle
 # a sprite, and `shot` whether one of the avatar's shots has collided with one. If its terrain has been raised in play,
 # `raised_id` is the id of the first piece. Unless it `is_astir`, an update would change nothing.
 GROUP = record(
-    head="i4", tail="i4", count="i4", dead="i4", razed="i4", raised_id="i4", made="?", shot="?", is_astir="?"
+    head="i4", tail="i4", count="i4", dead="i4", razed="i4", made="?", shot="?", is_astir="?", raised_id="i8"
 )
 # These fields and the avatar's sprite are a world's own part. All the rest is its scene.
 OWN_FIELDS = {
@@ -256,6 +256,7 @@ WORK = record(
     options=("i1", 8 * MAX_HANDLES),
     shortlists=("i4", MAX_TYPES),  # the first handle of each
     surveyed=("i8", MAX_GRID_CELLS),  # the last survey to find a sprite in each cell
+    in_company=("i4", MAX_SLOTS + 1),
     places=(PLACE, MAX_SLOTS),
     prey=("i4", 2 * MAX_HANDLES),
     prey_x=("i4", 2 * MAX_HANDLES),

@@ -44,8 +44,8 @@ def gravity_of(kind: Kind, sprite: Sprite) -> float:
 
 @inlined
 def overlap(a: Sprite, b: Sprite) -> bool:
-    has_area = min(a.w, a.h) > 0 and min(b.w, b.h) > 0
-    return bool((a.x < b.x + b.w) & (b.x < a.x + a.w) & (a.y < b.y + b.h) & (b.y < a.y + a.h) & has_area)
+    width = min(a.x + a.w, b.x + b.w) - max(a.x, b.x)
+    return bool(min(width, min(a.y + a.h, b.y + b.h) - max(a.y, b.y)) > 0)
 
 
 @inlined
