@@ -1,4 +1,4 @@
-"""The cells of the collision grid. Each heads a chain of links: this tick's pool sprites, then its terrain.
+"""The cells of the collision grid. Each has a chain of links for each type: this tick's pool sprites, then terrain.
 
 A ring of cells around the level holds whatever has left the screen.
 """
@@ -6,6 +6,7 @@ A ring of cells around the level holds whatever has left the screen.
 from hyperheur.compiling.intrinsics import lowest_bit
 from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.layout import (
+    END,
     GRID_FULL,
     IS_AT_EDGE,
     IS_LARGE,
@@ -13,8 +14,6 @@ from hyperheur.engine.layout import (
     MAX_LINKS,
     NONE,
     TERRAIN,
-    Cell,
-    Interaction,
     Rules,
     Sprite,
     World,
@@ -81,10 +80,14 @@ def next_cell(rules: Rules, span: Span, cell: int, row_end: int) -> tuple[int, i
 
 
 @inlined
-def first_link(cell: Cell, pair: Interaction) -> int:
-    """Where in a cell's chain to look for the pair's second family, or NONE if the cell holds none of it."""
-    start = cell.terrain_head if pair.second_is_terrain else cell.head
-    return int(start) if cell.mask & pair.second_mask else NONE
+def _chain(rules: Rules, sprite_type: int, cell: int) -> int:
+    return int((sprite_type & 63) * rules.grid_cells + cell)
+
+
+@inlined
+def first_link(rules: Rules, sprite_type: int, cell: int) -> int:
+    """Types with the same bit in a mask share a chain."""
+    return int(rules.chains[_chain(rules, sprite_type, cell)])
 
 
 @inlined
@@ -133,10 +136,16 @@ def _was_corner(rules: Rules, handle: int, cell: int) -> bool:
 @inlined
 def is_still_linked(rules: Rules, sprite: Sprite) -> bool:
     """It says yes only if the sprite is within the cells in which it was last linked."""
-    is_within = _was_corner(rules, sprite.handle, sprite.top_left) & _was_corner(
-        rules, sprite.handle, sprite.bottom_right
-    )
-    return is_within & is_linked(rules, sprite.handle)
+    handle = sprite.handle
+    is_within = _was_corner(rules, handle, sprite.top_left) & _was_corner(rules, handle, sprite.bottom_right)
+    return is_within & is_linked(rules, handle)
+
+
+@inlined
+def _prepend(rules: Rules, number: int, handle: int, sprite_type: int, cell: int) -> None:
+    new, chain = rules.links[number], _chain(rules, sprite_type, cell)
+    new.handle, new.next, new.chain, new.type, new.cell = handle, rules.chains[chain], chain, sprite_type, cell
+    rules.chains[chain] = number
 
 
 @inlined
@@ -147,14 +156,11 @@ def link(rules: Rules, world: World, handle: int, sprite_type: int, span: Span) 
     place.top_left, place.top_right, place.bottom_left, place.bottom_right, _ = span
     place.epoch, (number, row_end) = work.epoch, first_cell(span)
     while count < MAX_LINKS:
-        cell, new = rules.cells[number], rules.links[count]
-        mask, head = cell.mask, cell.head
-        past_type = rules.links[head].past_type if mask & own and rules.links[head].type == sprite_type else head
-        new.handle, new.type, new.next, new.past_type, new.cell = handle, sprite_type, head, past_type, number
-        cell.mask, cell.twice, cell.head = mask | own, cell.twice | (mask & own), count
+        cell = rules.cells[number]
+        _prepend(rules, count, handle, sprite_type, number)
+        met, count = met | cell.mask, count + 1
+        cell.mask, cell.twice = cell.mask | own, cell.twice | (cell.mask & own)
         work.terrain_met |= cell.terrain_mask
-        met |= mask
-        count += 1
         number, row_end = next_cell(rules, span, number, row_end)
         if number == NONE:
             work.link_count = count
@@ -166,9 +172,10 @@ def link(rules: Rules, world: World, handle: int, sprite_type: int, span: Span) 
 @inlined
 def clear_cells(rules: Rules, world: World) -> None:
     """Leave only the world's standing terrain in the cells."""
-    for number in range(rules.terrain_links, rules.work.link_count):
-        cell = rules.cells[rules.links[number].cell]
-        cell.mask, cell.twice, cell.head = cell.terrain_mask, 0, cell.terrain_head
+    for number in range(rules.work.link_count - 1, rules.terrain_links - 1, -1):
+        old = rules.links[number]
+        cell = rules.cells[old.cell]
+        cell.mask, cell.twice, rules.chains[old.chain] = cell.terrain_mask, 0, old.next
     rules.work.link_count = rules.terrain_links
     changed = 0
     for word in range(rules.standing_words):
@@ -189,25 +196,21 @@ def _mask_terrain(rules: Rules, world: World) -> None:
         shown = _shown(rules, world, word)
         changed, rules.work.masked[word] = rules.work.masked[word] ^ shown, shown
         while changed:
-            cell = rules.cells[rules.terrain[64 * word + lowest_bit(changed)].top_left]
-            mask, number = 0, cell.terrain_head
-            while number != NONE:
-                piece = rules.links[number]
-                is_shown = _shown(rules, world, (piece.handle - TERRAIN) >> 6) & bit(piece.handle - TERRAIN)
-                mask |= bit(piece.type) if is_shown else 0
-                number = piece.next
-            cell.mask = cell.terrain_mask = mask
+            piece, is_shown = rules.terrain[64 * word + lowest_bit(changed)], False
+            cell, number = rules.cells[piece.top_left], first_link(rules, piece.type, piece.top_left)
+            while number != END:
+                other, number = rules.links[number].handle - TERRAIN, rules.links[number].next
+                is_shown |= _shown(rules, world, other >> 6) & bit(other) != 0
+            cell.mask = cell.terrain_mask = cell.terrain_mask & ~bit(piece.type) | bit(piece.type) * is_shown
             changed &= changed - 1
 
 
 @kernel
 def link_terrain(rules: Rules, piece: Sprite) -> None:
     cell = rules.cells[piece.top_left]
-    if cell.terrain_head != NONE:
-        for handle in (piece.handle, rules.links[cell.terrain_head].handle):
+    if cell.last_piece:
+        for handle in (piece.handle, cell.last_piece):
             rules.stacked[(handle - TERRAIN) >> 6] |= bit(handle - TERRAIN)
-    new = rules.links[rules.terrain_links]
-    new.handle, new.type = piece.handle, piece.type
-    new.next = new.past_type = cell.terrain_head
-    cell.head = cell.terrain_head = rules.terrain_links
+    _prepend(rules, rules.terrain_links, piece.handle, piece.type, piece.top_left)
+    cell.last_piece = piece.handle
     rules.terrain_links += 1

@@ -134,11 +134,14 @@ def build_grid(rules: Rules, world: World) -> None:
 @inlined
 def _choose_crowds(rules: Rules, world: World) -> int:
     """Of two numerous types that collide, the larger is the crowd."""
-    crowds, eligible, rest = 0, 0, rules.crowdable
+    eligible, concerns, rest = 0, 0, rules.crowdable
     while rest:
         sprite_type, rest = lowest_bit(rest), rest & (rest - 1)
-        group = world.groups[sprite_type]
-        eligible |= int((group.count >= rules.kinds[sprite_type].crowd_size) & (group.head != NONE)) << sprite_type
+        group, kind = world.groups[sprite_type], rules.kinds[sprite_type]
+        is_numerous = (group.count >= kind.crowd_size) & (group.head != NONE)
+        eligible |= bit(sprite_type) * is_numerous
+        concerns |= (kind.interests & ~bit(sprite_type)) * is_numerous
+    crowds, eligible = eligible & ~concerns, eligible & concerns
     while eligible:
         best, rest = 0, eligible
         while rest:  # Of equals, the first wins.
@@ -149,7 +152,7 @@ def _choose_crowds(rules: Rules, world: World) -> int:
     return crowds
 
 
-@kernel
+@inlined
 def _link_group(rules: Rules, world: World, sprite_type: int, was_crowd: bool) -> None:
     interests, handle = rules.kinds[sprite_type].interests, world.groups[sprite_type].head
     met, at_edge, meets_crowd = 0, False, interests & rules.work.crowds != 0

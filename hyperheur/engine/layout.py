@@ -198,15 +198,16 @@ INTERACTION = record(
     second_mask="i8",
     first_mask="i8",
     scans_terrain="?",
-    second_is_terrain="?",
 )
 SHIELD = record(type="i4", against="i4", code="i4")
 
-# A cell heads a chain of links: this tick's pool sprites, then its terrain. `twice` masks the types with two links.
-CELL = record(mask="i8", twice="i8", terrain_mask="i8", head="i4", terrain_head="i4")
+# Masks of the types that are linked in a cell: at all, twice or more, and as terrain. `last_piece` is the handle of
+# the last piece that was linked there, or 0.
+CELL = record(mask="i8", twice="i8", terrain_mask="i8", last_piece="i4")
 # Where a pool sprite was last linked. `next` follows it on its crowd's shortlist.
 PLACE = record(epoch="i8", **CORNERS, next="i4")
-LINK = record(handle="i4", type="i4", next="i4", past_type="i4", cell="i4")  # past_type skips a run of its own type
+LINK = record(handle="i4", next="i4", chain="i4", type="i2", cell="u2")
+END = 0  # of a chain; no link has this number
 PULL = record(epoch="i8", rules="i8")
 # The partners found for one rectangle: a stretch of `work.partners`, valid while `era` is current.
 STACK = record(era="i8", x="i4", y="i4", w="i2", h="i2", start="i4", count="i4")
@@ -286,6 +287,7 @@ RULES = record(
     per_block="i8",  # 2**40 / block, rounded up
     columns="i8",
     rows="i8",
+    grid_cells="i8",  # with the ring round the level
     last_x="i8",  # the screen's last pixel
     last_y="i8",
     type_count="i8",
@@ -298,7 +300,7 @@ RULES = record(
     edge_count="i8",
     pair_count="i8",
     termination_count="i8",
-    terrain_links="i8",
+    terrain_links="i8",  # the number after the last of them
     always_pending="i8",
     has_solos="i8",  # not with walkers, which feel beyond their cells, or with more types than a mask can tell apart
     crowdable="i8",  # mask of the types that can be crowds
@@ -320,6 +322,7 @@ RULES = record(
         MAX_PIECES // 64 + 1,
     ),  # the pieces that may be raised at any moment, and so stay in the cells' masks
     cells=(CELL, MAX_GRID_CELLS),
+    chains=("i4", 64 * MAX_GRID_CELLS),  # the first link, by bit of a type mask and then by cell
     links=(LINK, MAX_LINKS),
     terrain=(SPRITE, MAX_PIECES),
 )

@@ -4,10 +4,11 @@ Sprites that lie exactly on top of each other have the same partners. A long lis
 been run or something moves; otherwise two piles in one cell would cost the product of their sizes.
 """
 
+from hyperheur.compiling.intrinsics import lowest_bit
 from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.cells import Span, cell_span, first_cell, first_link, next_cell, span_of
 from hyperheur.engine.grid import first_candidate, next_candidate
-from hyperheur.engine.layout import MAX_LINKS, NONE, TERRAIN, Interaction, Rules, Sprite, World
+from hyperheur.engine.layout import END, MAX_LINKS, NONE, TERRAIN, Interaction, Rules, Sprite, World
 from hyperheur.engine.movement import overlap
 from hyperheur.engine.pool import bit, is_standing, sprite_of
 
@@ -82,28 +83,39 @@ def gather_partners(rules: Rules, world: World, pair: Interaction, a: Sprite, fi
 
 @inlined
 def _search(rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_id: int, span: Span) -> int:
-    feels_ground, start = rules.kinds[a.type].feels_ground, rules.work.first_partner
     count, (cell, row_end) = 0, first_cell(span)
     while cell != NONE:
-        number = first_link(rules.cells[cell], pair)
-        while number != NONE:
-            link = rules.links[number]
-            if not pair.second_mask & bit(link.type):
-                number = link.past_type
-                continue
-            rank, handle, number = rules.ranks[pair.second, link.type], link.handle, link.next
-            if rank == NONE or handle == a.handle or (handle >= TERRAIN and not is_standing(world, handle - TERRAIN)):
-                continue
-            b = sprite_of(rules, world, handle)
-            if b.id >= first_new_id:
-                continue
-            if feels_ground:
-                probe_ground(rules, a, b)
-            if overlap(a, b):
-                rules.work.partners[start + count] = (((rank << _ID_BITS) | b.id) << _HANDLE_BITS) | handle
-                count += 1
+        types = rules.cells[cell].mask & pair.second_mask
+        while types:
+            number, types = first_link(rules, lowest_bit(types), cell), types & (types - 1)
+            while number != END:
+                link = rules.links[number]
+                count += _note_if_partner(rules, world, pair, a, link.handle, link.type, first_new_id, count)
+                number = link.next
         cell, row_end = next_cell(rules, span, cell, row_end)
     return _sort_partners(rules, count) if count > 1 else count
+
+
+@inlined
+def _note_if_partner(
+    rules: Rules,
+    world: World,
+    pair: Interaction,
+    a: Sprite,
+    handle: int,
+    sprite_type: int,
+    first_new_id: int,
+    count: int,
+) -> bool:
+    rank, b = rules.ranks[pair.second, sprite_type], sprite_of(rules, world, handle)
+    if rank == NONE or handle == a.handle or b.id >= first_new_id:
+        return False
+    if handle >= TERRAIN and not is_standing(world, handle - TERRAIN):
+        return False
+    if rules.kinds[a.type].feels_ground:
+        probe_ground(rules, a, b)
+    rules.work.partners[rules.work.first_partner + count] = (((rank << _ID_BITS) | b.id) << _HANDLE_BITS) | handle
+    return overlap(a, b)
 
 
 @kernel
@@ -116,10 +128,12 @@ def mark_touched_pieces(rules: Rules, world: World, pair: Interaction, sprite_ty
             b = world.sprites[handle]
             cell, row_end = first_cell(span_of(b))
             while cell != NONE:
-                number = rules.cells[cell].terrain_head if rules.cells[cell].terrain_mask & bit(sprite_type) else NONE
-                while number != NONE:
+                number = (
+                    first_link(rules, sprite_type, cell) if rules.cells[cell].terrain_mask & bit(sprite_type) else END
+                )
+                while number != END:
                     link = rules.links[number]
-                    if link.type == sprite_type:
+                    if link.handle >= TERRAIN and link.type == sprite_type:
                         rules.work.touched[(link.handle - TERRAIN) >> 6] |= bit(link.handle - TERRAIN)
                     number = link.next
                 cell, row_end = next_cell(rules, span_of(b), cell, row_end)

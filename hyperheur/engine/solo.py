@@ -18,7 +18,7 @@ _footprint_at = record_at(Footprint)
 
 @inlined
 def footprint_words(rules: Rules) -> int:
-    return int((rules.columns + 2) * (rules.rows + 2) + 63) >> 6
+    return int(rules.grid_cells + 63) >> 6
 
 
 @kernel

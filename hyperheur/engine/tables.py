@@ -100,7 +100,7 @@ class TableBuilder:
         # A level that Java would cut short gets the usual room on top of its own sprites.
         placed = len(level.placements)
         rules["sprite_cap"] = _JAVA_SPRITE_CAP + (placed if placed > _JAVA_SPRITE_CAP + 1 else 0)
-        rules["cells"][["head", "terrain_head"]][: (level.columns + 2) * (level.rows + 2)] = (NONE, NONE)
+        rules["grid_cells"], rules["terrain_links"] = (level.columns + 2) * (level.rows + 2), layout.END + 1
         nobody = rules["work"]["nobody"]
         nobody["handle"] = nobody["purse"] = NONE
         nobody["dead"] = True
@@ -202,7 +202,6 @@ class TableBuilder:
                 rules["pairs_between"][[[n & 63] for n in own], [n & 63 for n in others]] |= _mask(numbers)
             scans_terrain = any(a in firsts and b in seconds for a, b in stacked)
             rules["pairs"]["scans_terrain"][numbers] = scans_terrain
-            rules["pairs"]["second_is_terrain"][numbers] = self._pooled.isdisjoint(seconds)
             # Neither terrain on terrain nor ground just below a walker shows in the grid.
             if scans_terrain or rules["kinds"]["feels_ground"][firsts].any():
                 rules["always_pending"] |= _mask(numbers)

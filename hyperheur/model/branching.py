@@ -19,15 +19,26 @@ _SCENES_KEPT = 128  # More would fall out of the processor's cache.
 @inlined
 def branch(model: Model, child: SimState, parent: SimState, action: int, seed: int) -> None:
     """As `try_action`. The child and the parent must be two states."""
+    world = world_in(parent)
+    generators = world.random, world.spare_random
+    reseed(parent, seed)
+    branch_on(model, child, parent, action)
+    world.random, world.spare_random = generators
+
+
+@inlined
+def branch_on(model: Model, child: SimState, parent: SimState, action: int) -> None:
+    """As `branch`, but chance follows from the parent's own generators."""
     if not has_calls(model):
         return
-    # A scene that follows by itself is named after the last one and the seed.
-    name = scramble(scene_name(model, parent) + scramble(seed))
+    # A scene that follows by itself is named after the last one and the generators.
+    world = world_in(parent)
+    name = scramble(scene_name(model, parent) ^ world.random ^ scramble(world.spare_random))
     scene = find_scene(model.next_scenes, name)
     if scene and _play_solo(model, child, parent, action, scene):
         count_call(model, child, 0)
     else:
-        _play_whole_tick(model, child, parent, action, seed, name)
+        _play_whole_tick(model, child, parent, action, name)
 
 
 @inlined
@@ -52,14 +63,13 @@ def _play_solo(model: Model, child: SimState, parent: SimState, action: int, sce
 
 
 @kernel
-def _play_whole_tick(model: Model, child: SimState, parent: SimState, action: int, seed: int, name: int) -> None:
+def _play_whole_tick(model: Model, child: SimState, parent: SimState, action: int, name: int) -> None:
     rules, store = rules_in(model), model.next_scenes
     if not model.scenes_left or not has_room(store):
         empty(store, aligned(start_of(model.scene_memory)), SCENE_BYTES)
         model.scenes_left = _SCENES_KEPT
     is_wanted = rules.has_solos and not find_scene(store, name)
     copy(model, child, parent)
-    reseed(child, seed)
     rules.work.footprint = store.next if is_wanted else 0
     step(model, child, action)
     rules.work.footprint = 0

@@ -15,9 +15,9 @@ from hyperheur.compiling.bits import scramble
 from hyperheur.compiling.intrinsics import lowest_bit, record_at
 from hyperheur.compiling.jit import Block, Entry, inlined, kernel
 from hyperheur.compiling.record_types import record, record_type
-from hyperheur.model.branching import branch
+from hyperheur.model.branching import branch_on
 from hyperheur.model.evaluator import Evaluator
-from hyperheur.model.forward import LOSS, NIL, PLAYING, WIN, copy, evaluate, legal_actions, reseed, step
+from hyperheur.model.forward import LOSS, NIL, PLAYING, WIN, evaluate, legal_actions, reseed, step
 from hyperheur.model.forward_model import ForwardModel
 from hyperheur.model.keys import avatar_key, joined_key, scene_key
 from hyperheur.model.records import ACTION_COUNT, SIM_STATE, STORE, EvaluatorRecord, Model, SimState
@@ -30,6 +30,7 @@ from hyperheur.search.ranking import PLACE, RANKING, first_rank, pop, push
 SEARCHING, SOLVED, FAILED, FULL = range(4)
 NONE = -1
 _SLICE_CALLS = 1000  # between two looks at the clock: new pages make some slices much slower than others
+_FIRST_SLICE_CALLS = 50
 MOST_ATTEMPTS = _STAMP_BITS = 0xFF
 _LONGEST_WAIT = 250
 _LAST = 0xFF  # a rank after any novelty's
@@ -178,7 +179,7 @@ def _begin(model: Model, evaluator: EvaluatorRecord, search: SearchRecord, root:
 @Entry
 def _search(model: Model, evaluator: EvaluatorRecord, search: SearchRecord) -> int:
     # The first slices are short, while the cost of a call is not yet known.
-    pause_at = model.calls + min(search.node_count, _SLICE_CALLS)
+    pause_at = model.calls + min(_FIRST_SLICE_CALLS + search.node_count, _SLICE_CALLS)
     while search.by_novelty.count or search.expanding != NONE:
         if search.node_count + ACTION_COUNT > search.most_nodes:
             return FULL
@@ -214,17 +215,14 @@ def _expand(model: Model, evaluator: EvaluatorRecord, search: SearchRecord, numb
     _restore(model, search, number, state)
     search.parents_scene = scene_key(model, state)
     search.parents_key = joined_key(search.parents_scene, avatar_key(model, state))
+    _seed_next_step(search, state)
     todo = int(node.untried)
     while todo and not model.exhausted:
         action, todo = lowest_bit(todo), todo & (todo - 1)
         kind = kind_of_move(model, state, action, node.action if node.is_walk else NONE)
         if not node.is_put_off and not is_worth_trying(search.futility, kind):
             continue
-        if search.reseeds:
-            branch(model, child, state, action, _seed(search, state))
-        else:
-            copy(model, child, state)
-            step(model, child, action)
+        branch_on(model, child, state, action)
         search.waited = _settle(model, search, child) if search.settles and not model.exhausted else 0
         if model.exhausted:
             return False
@@ -244,14 +242,14 @@ def _expand(model: Model, evaluator: EvaluatorRecord, search: SearchRecord, numb
 
 
 @inlined
-def _seed(search: SearchRecord, state: SimState) -> int:
-    return scramble(search.seed + state.tick)
+def _seed_next_step(search: SearchRecord, state: SimState) -> None:
+    if search.reseeds:
+        reseed(state, scramble(search.seed + state.tick))
 
 
 @inlined
 def _step(model: Model, search: SearchRecord, state: SimState, action: int) -> None:
-    if search.reseeds:
-        reseed(state, _seed(search, state))
+    _seed_next_step(search, state)
     step(model, state, action)
 
 

@@ -63,13 +63,16 @@ def pop_one(ranking: Ranking) -> int:
     return pop(ranking)
 
 
-def test_a_ranking_gives_the_lowest_rank_then_the_highest_value_then_the_oldest():
+@pytest.mark.parametrize("is_by_value", [False, True])
+def test_a_ranking_gives_the_lowest_rank_then_the_highest_value_then_the_oldest(is_by_value):
     ranking, places, generator = Block(RANKING), Block(PLACE, 500), random.Random(1)
-    ranking.record["places"] = places.address
-    entries = [(generator.randrange(3), generator.randrange(5), item) for item in range(500)]
+    ranking.record["places"], ranking.record["is_by_value"] = places.address, is_by_value
+    costs = [sign * size for sign in (1, -1) for size in (0.0, 1e-300, 1.0, math.nextafter(1, 2), 1e12, math.inf)]
+    entries = [(generator.choice([0, 1, 255]), generator.choice(costs), item) for item in range(500)]
     for rank, cost, item in entries:
         push_one.call(ranking.address, item, rank, -cost)
-    assert [pop_one.call(ranking.address) for _ in entries] == [item for *_, item in sorted(entries)]
+    entries.sort(key=lambda entry: (entry[1] if is_by_value else 0, *entry))
+    assert [pop_one.call(ranking.address) for _ in entries] == [item for *_, item in entries]
 
 
 def beam_plan(level, formula, length, width=12, first=Action, hint=b"", rules=MAZE):
