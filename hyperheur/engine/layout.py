@@ -184,6 +184,7 @@ RULE = record(
     timed="?",
     is_private="?",  # It changes nothing but a's sprite, not even the score.
     swaps_twins="?",
+    has_last_word="?",  # Nothing later in a tick can tell what has become of its stypeTo.
     changes_a="?",
     bit="i4",  # its place in `world.unpaid` and `pull.rules`, if its effect has the trait REMEMBERS
     named_code="i4",  # the effect that ftype names

@@ -129,10 +129,11 @@ def clean_up(rules: Rules, world: World) -> None:
     for index in range(work.doomed_piece_count):
         number = work.doomed_pieces[index]
         piece = rules.terrain[number]
-        piece.doomed = False
-        world.standing[number >> 6] &= ~bit(number)
-        world.groups[piece.type].razed += place_hash(piece)
-        _retire(rules, world, piece)
+        if piece.doomed:  # `swap_twins` may have raised it again.
+            piece.doomed = False
+            world.standing[number >> 6] &= ~bit(number)
+            world.groups[piece.type].razed += place_hash(piece)
+            _retire(rules, world, piece)
     while work.doomed_types:
         for sprite_type in range(lowest_bit(work.doomed_types), rules.type_count, 64):
             _sweep_group(rules, world, sprite_type)

@@ -86,11 +86,16 @@ def younger(rules: Rules, world: World, sprite: Sprite) -> int:
 @kernel
 def list_group(rules: Rules, world: World, sprite_type: int, count: int) -> int:
     """Append a group's handles to the first `count` of `work.found`; returns the new count."""
-    handle = oldest(rules, world, sprite_type)
+    kind = rules.kinds[sprite_type]
+    for word in range(kind.first_piece >> 6, (kind.last_piece + 63) >> 6):
+        pieces = world.standing[word]
+        while pieces:
+            rules.work.found[count] = TERRAIN + 64 * word + lowest_bit(pieces)
+            count, pieces = count + 1, pieces & (pieces - 1)
+    handle = world.groups[sprite_type].head
     while handle != NONE:
         rules.work.found[count] = handle
-        count += 1
-        handle = younger(rules, world, reach_for(rules, world, handle))
+        count, handle = count + 1, reach_for(rules, world, handle).next
     rules.work.effort += count
     return count
 

@@ -167,7 +167,8 @@ class TableBuilder:
                 record["score_change"] = record["score_change_if_killed"] = 0
             record["is_private"] = Trait.PRIVATE in declaration.traits and not record["score_change"] and not rule.timed
             record["changes_a"] = Trait.CHANGES_A in declaration.traits
-            record["swaps_twins"] = self._terrain.swaps_twins(rule)
+            if self._terrain.swaps_twins(rule):
+                record["swaps_twins"], record["has_last_word"] = True, self._terrain.has_last_word(rule)
             if Trait.REMEMBERS in declaration.traits:
                 record["bit"], remembering = remembering, remembering + 1
         self._rules["termination_count"] = len(self._game.terminations)

@@ -31,22 +31,36 @@ def lay_twin(rules: Rules, kind: Kind) -> None:
             link_terrain(rules, piece)
 
 
+@inlined
+def _is_all_doomed(rules: Rules, world: World, sprite_type: int) -> bool:
+    """Whether the type has all its pieces and no other sprite, each on the kill list, and nothing pursues them."""
+    kind, group, doomed = rules.kinds[sprite_type], world.groups[sprite_type], 0
+    for number in range(kind.first_piece, kind.last_piece):
+        doomed += rules.terrain[number].doomed
+    return bool(doomed == group.count == _piece_count(kind) and not kind.is_pursued)
+
+
 @kernel
 def swap_twins(rules: Rules, world: World, rule: Rule, listed: int) -> int:
     """Of the rule's stype, so many are listed in `work.found`. Returns how many of the first have been transformed.
 
-    Ages and ids follow from the pieces' order only if all of the old type's stand, and the new type has no sprite.
+    Ages and ids follow from the pieces' order only if all of the old type's stand, and none of the new type stays.
     """
     old, new, group = rules.kinds[rule.stype], rules.kinds[rule.stype_to], world.groups[rule.stype_to]
     count = _piece_count(old)
     if not 0 < count <= listed or rules.work.found[count - 1] != TERRAIN + old.last_piece - 1:
         return 0
-    if group.count or not new.can_be_made or world.total + count > rules.sprite_cap:
+    if not new.can_be_made or world.total + count > rules.sprite_cap:
+        return 0
+    if group.count and not (rule.has_last_word and _is_all_doomed(rules, world, rule.stype_to)):
         return 0
     for index in range(count):
         piece, number = rules.terrain[old.first_piece + index], new.first_piece + index
-        world.standing[number >> 6] |= bit(number)
-        group.razed -= place_hash(piece)
+        if group.count:  # It was transformed earlier in this tick, and now stands for its own successor.
+            rules.terrain[number].doomed = False
+        else:
+            world.standing[number >> 6] |= bit(number)
+            group.razed -= place_hash(piece)
         hard_kill(rules, world, piece)
     group.count, group.raised_id = count, world.next_id
     world.next_id += count

@@ -26,6 +26,7 @@ BasicGame square_size=10
         r > pond reed
         + > winter
         - > summer
+        * > winter summer
         d > duck
         f > fox
     InteractionSet
@@ -35,7 +36,7 @@ BasicGame square_size=10
         avatar summer > transformToAll stype=ice stypeTo=pond
         {line}
 """
-LEVEL = "p.d..p\n.+A.-r\npf.d.p"
+LEVEL = "p.d..p\n.+A.-r\npf*d.p"
 LINES = [
     "",
     "ice duck > killSprite scoreChange=1",
@@ -47,6 +48,8 @@ LINES = [
     "duck winter > addTimer timer=3 ftype=transformToAll stype=ice stypeTo=pond",
     "duck TIME > transformToAll stype=pond stypeTo=ice timer=7 repeating=True",
     "duck summer > spawn stype=ice",
+    "duck winter > transformToAll stype=pond stypeTo=snow",
+    "fox pond > flipDirection scoreChange=1",
 ]
 
 
@@ -67,9 +70,10 @@ def test_twins_change_nothing_in_play(line, monkeypatch):
     assert [history(line, seed) for seed in range(12)] == with_twins
 
 
-def test_a_state_does_not_grow_when_its_terrain_is_transformed():
-    game = make_game("A+pppp", SEASONS.format(line=""))
+@pytest.mark.parametrize(("level", "result"), [("A+pppp", "ice"), ("A*pppp", "pond")])
+def test_a_state_does_not_grow_when_its_terrain_is_transformed(level, result):
+    game = make_game(level, SEASONS.format(line=""))
     state = game.start()
     state.advance(Action.RIGHT)
-    assert (state.sprites()["type"] == game.type_names.index("ice")).sum() == 4
+    assert (state.sprites()["type"] == game.type_names.index(result)).sum() == 4
     assert len(state.packed) == len(game.start().packed)
