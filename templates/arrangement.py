@@ -116,15 +116,16 @@ def path_to_unplaced(view: View, sprite_type: SpriteType, target: SpriteType) ->
 @template
 def path_to_push(view: View, sprite_type: SpriteType, target: SpriteType) -> float:
     """The path length to the nearest cell from which a push takes a sprite of a type nearer to a target; or 0."""
-    least, sprite = math.inf, first_of(view, sprite_type)
+    least, sprite, (column, row) = math.inf, first_of(view, sprite_type), cell_of(view, avatar_of(view))
     for _ in range(min(count_of(view, sprite_type), _MOST)):
         x, y = cell_of(view, sprite)
-        moves = moves_to_nearest(view, sprite_type, x, y, target)
         for dx, dy in _SIDES:
+            if abs(x - dx - column) + abs(y - dy - row) >= least:  # No path is shorter than that.
+                continue
             path = path_to_cell(view, avatar_of(view), x - dx, y - dy)
-            is_open = path != UNREACHABLE and not cost_of_cell(view, x - dx, y - dy)
-            if is_open and path < least and moves_to_nearest(view, sprite_type, x + dx, y + dy, target) < moves:
-                least = path
+            if path != UNREACHABLE and path < least and not cost_of_cell(view, x - dx, y - dy):
+                moves = moves_to_nearest(view, sprite_type, x, y, target)
+                least = path if moves_to_nearest(view, sprite_type, x + dx, y + dy, target) < moves else least
         sprite = next_of(view, sprite)
     return least if least < math.inf else 0.0
 

@@ -30,7 +30,7 @@ def apply_rule(rules: Rules, world: World, rule: Rule, a: Sprite, b: Sprite) -> 
         world.fault = TOO_BUSY
         return
     place = (a.x, a.y, a.w, a.h)
-    rules.work.is_entangled |= (a.handle == world.avatar) & ~rule.is_private
+    rules.work.is_entangled |= rule.entangling & bit(a.type) != 0
     payments = run_effect(rule.code, rules, world, rule, a, b)
     # A timed line pays whether or not the effect's condition held.
     world.score += rule.score_change * (1 if rule.timed else payments)

@@ -4,16 +4,13 @@ from typing import Any, cast
 
 from hyperheur.compiling.intrinsics import address_of, copy_bytes, record_at
 from hyperheur.compiling.jit import inlined
-from hyperheur.compiling.record_types import record
-from hyperheur.engine.layout import GROUP, OWN_FIELDS, SPRITE, WORLD, Rules, World
+from hyperheur.engine.layout import GROUP, SPRITE, WORLD, Rules, World
 
 world_at = record_at(World)
 
 _GROUPS, _STANDING, _SPRITES = (cast(Any, WORLD.fields)[name][1] for name in ("groups", "standing", "sprites"))
 _GROUP_SIZE, _SLOT_SIZE = GROUP.itemsize, SPRITE.itemsize
 _STRETCH = 64
-_OWN_SIZE = record(**OWN_FIELDS).itemsize
-OWN_PART_SIZE = _OWN_SIZE + _SLOT_SIZE
 
 
 @inlined
@@ -54,21 +51,3 @@ def pack_world(rules: Rules, packed: World, source: World) -> int:
 @inlined
 def unpack_world(rules: Rules, target: World, packed: World) -> None:
     _transfer(rules, address_of(target), False, address_of(packed), True)
-
-
-@inlined
-def save_own_part(address: int, world: World) -> None:
-    copy_bytes(address, address_of(world.sprites[world.avatar]), _SLOT_SIZE)
-    copy_bytes(address + _SLOT_SIZE, address_of(world), _OWN_SIZE)
-
-
-@inlined
-def load_own_part(world: World, address: int) -> None:
-    copy_bytes(address_of(world.sprites[world.avatar]), address, _SLOT_SIZE)
-    copy_bytes(address_of(world), address + _SLOT_SIZE, _OWN_SIZE)
-
-
-@inlined
-def copy_own_part(target: World, source: World) -> None:
-    copy_bytes(address_of(target.sprites[source.avatar]), address_of(source.sprites[source.avatar]), _SLOT_SIZE)
-    copy_bytes(address_of(target), address_of(source), _OWN_SIZE)

@@ -31,19 +31,20 @@ def logged_events(work: Any, tick: int) -> tuple[Event, ...]:
 @inlined
 def note_contact(rules: Rules, world: World, a: Sprite, b: Sprite) -> None:
     """A world keeps only which types the avatar and its shots have met. Whole events are logged on request."""
+    rules.work.is_entangled |= rules.own_types & bit(b.type) != 0
     if rules.kinds[a.type].is_avatar or a.from_avatar:
         active, passive = a, b
     elif rules.kinds[b.type].is_avatar or b.from_avatar:
         active, passive = b, a
     else:
         return
-    if active.from_avatar:
-        world.groups[passive.type].shot = True
-    else:
+    if not active.from_avatar:
         world.touched[passive.type >> 6] |= bit(passive.type)
-    rules.work.is_entangled |= rules.kinds[b.type].is_avatar or (
-        rules.kinds[a.type].is_avatar and a.handle != world.avatar
-    )
+        rules.work.is_entangled |= active.handle != world.avatar
+    elif rules.shot_types & bit(active.type):
+        world.shot_at |= bit(passive.type)
+    else:
+        world.groups[passive.type].shot = True
     if rules.work.logs_events:
         _log_event(rules, world, active, passive)
 
@@ -52,14 +53,15 @@ def note_contact(rules: Rules, world: World, a: Sprite, b: Sprite) -> None:
 def contacts_of(world: World, sprite_type: int) -> int:
     """BY_AVATAR if the avatar has met the type, and BY_SHOT if one of its shots has."""
     by_avatar = world.touched[sprite_type >> 6] & bit(sprite_type) != 0
-    return int(BY_AVATAR * by_avatar + BY_SHOT * world.groups[sprite_type].shot)
+    by_shot = world.groups[sprite_type].shot | (world.shot_at & bit(sprite_type) != 0)
+    return int(BY_AVATAR * by_avatar + BY_SHOT * by_shot)
 
 
 @inlined
 def forget_contacts(rules: Rules, world: World) -> None:
     for sprite_type in range(rules.type_count):
         world.touched[sprite_type >> 6], world.groups[sprite_type].shot = 0, False
-    world.scene_name = 0
+    world.shot_at = world.scene_name = 0
 
 
 @kernel

@@ -10,9 +10,14 @@ _SPARE_SALT = 0x3C6EF372FE94
 
 
 @inlined
+def seeded_generators(seed: int) -> tuple[int, int]:
+    """The states of the seeded generator and of the spare one."""
+    return (seed ^ _MULTIPLIER) & _MASK, (seed ^ _SPARE_SALT) & _MASK
+
+
+@inlined
 def reseed(world: World, seed: int) -> None:
-    world.random = (seed ^ _MULTIPLIER) & _MASK
-    world.spare_random = (seed ^ _SPARE_SALT) & _MASK
+    world.random, world.spare_random = seeded_generators(seed)
 
 
 @inlined

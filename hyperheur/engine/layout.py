@@ -120,16 +120,18 @@ PURSUIT = record(target="i4", x="i4", y="i4", w="i4", h="i4", known="?", known_x
 VANISHED = -2  # a pursuit's target that is now only a rectangle
 
 # The sprites of one type. `razed` is a hash of where its destroyed terrain stood, `made` says whether it has ever had
-# a sprite, and `shot` whether one of the avatar's shots has collided with one. If its terrain has been raised in play,
-# `raised_id` is the id of the first piece. Unless it `is_astir`, an update would change nothing.
+# a sprite, and `shot` whether something that the avatar made has collided with one. Unless it `is_astir`, an update
+# would change nothing. If its terrain has been raised in play, `raised_id` is the id of the first piece.
 GROUP = record(
     head="i4", tail="i4", count="i4", dead="i4", razed="i4", made="?", shot="?", is_astir="?", raised_id="i8"
 )
-# These fields and the avatar's sprite are a world's own part. All the rest is its scene.
+# These fields, the avatar's sprite and its own shots (see `own_shots.py`) are a world's own part.
+# All the rest is its scene.
 OWN_FIELDS = {
     "random": "i8",
     "spare_random": "i8",  # for what Java leaves unseeded
     "touched": ("i8", MAX_TYPES // 64),  # a bit for each type that the avatar has collided with
+    "shot_at": "i8",  # the same for its own shots, which leave the groups' `shot` as it is
     "action": "i4",
     "last_success": "i4",  # the last action that moved or turned the avatar, or made a sprite
 }
@@ -182,7 +184,7 @@ KIND = record(
 RULE = record(
     code="i4",
     timed="?",
-    is_private="?",  # It changes nothing but a's sprite, not even the score.
+    entangling="i8",  # mask of the own types on which it changes more than the world's own part
     swaps_twins="?",
     has_last_word="?",  # Nothing later in a tick can tell what has become of its stypeTo.
     changes_a="?",
@@ -213,8 +215,8 @@ PULL = record(epoch="i8", rules="i8")
 # The partners found for one rectangle: a stretch of `work.partners`, valid while `era` is current.
 STACK = record(era="i8", x="i4", y="i4", w="i2", h="i2", start="i4", count="i4")
 EVENT = record(from_avatar="?", active_type="i4", passive_type="i4", active_id="i4", passive_id="i4", x="i4", y="i4")
-# A bit for each cell in which, at any point of a tick, the avatar could have met a pool sprite.
-FOOTPRINT = record(cells=("i8", MAX_GRID_CELLS // 64 + 1))
+# A bit for each cell in which, at any point of a tick, the avatar or its own shots could have met a pool sprite.
+FOOTPRINT = record(words=(record(for_avatar="i8", for_shots="i8"), MAX_GRID_CELLS // 64 + 1))
 
 # Scratch space that has no meaning between ticks.
 WORK = record(
@@ -242,8 +244,9 @@ WORK = record(
     grid_ready="?",
     counts_changed="?",
     logs_events="?",
-    is_solo="?",  # The tick is to move only the avatar.
-    is_entangled="?",  # In this tick the avatar has acted on the scene, or the scene has looked at the avatar.
+    is_solo="?",  # The tick is to change only the world's own part.
+    is_steering="?",  # The avatar is being updated.
+    is_entangled="?",  # In this tick the own part has acted on the scene, or the scene has looked at it.
     footprint="i8",  # the address of the FOOTPRINT that a solo must keep clear of, or that a whole tick is to fill
     nobody=SPRITE,  # stands in for a missing a or b
     box=SPRITE,
@@ -304,9 +307,12 @@ RULES = record(
     terrain_links="i8",  # the number after the last of them
     always_pending="i8",
     has_solos="i8",  # not with walkers, which feel beyond their cells, or with more types than a mask can tell apart
+    shot_types="i8",  # mask of the avatar's own shots
+    own_types="i8",  # those and the avatars
+    shot_interests="i8",
     crowdable="i8",  # mask of the types that can be crowds
     work=WORK,
-    update_order=("i4", MAX_TYPES),  # of the types that can be in the pool
+    update_order=("i4", 2 * MAX_TYPES),  # of the types that can be in the pool; then the own shots again
     linked_types=("i4", MAX_TYPES),  # of those, the ones that some pair or edge rule names
     kinds=(KIND, MAX_TYPES),
     rules=(RULE, MAX_RULES),

@@ -6,6 +6,7 @@ from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.grid import relink
 from hyperheur.engine.layout import NONE, TERRAIN, VANISHED, Rules, Sprite, World
 from hyperheur.engine.pool import (
+    append_to_group,
     bit,
     copy_sprite,
     held,
@@ -47,17 +48,13 @@ def create_regardless(rules: Rules, world: World, sprite_type: int, x: int, y: i
     """As `create`, but past the singleton rule."""
     if not rules.kinds[sprite_type].can_be_made or world.total > rules.sprite_cap:
         return NONE
-    rules.work.is_entangled |= rules.work.is_solo | rules.kinds[sprite_type].is_avatar
-    handle = NONE if rules.work.is_solo else take_slot(world)
+    enters_scene = rules.work.is_steering & (rules.shot_types & bit(sprite_type) == 0)
+    rules.work.is_entangled |= enters_scene | rules.kinds[sprite_type].is_avatar
+    handle = NONE if enters_scene & rules.work.is_solo else take_slot(world)
     if handle == NONE:
         return NONE
     enrol(rules, world, world.sprites[handle], handle, sprite_type, x, y)
-    group = world.groups[sprite_type]
-    if group.head == NONE:
-        group.head = handle
-    else:
-        world.sprites[group.tail].next = handle
-    group.tail = handle
+    append_to_group(world, world.sprites[handle])
     relink(rules, world, world.sprites[handle])
     return handle
 

@@ -155,6 +155,16 @@ def release_slot(world: World, slot: int) -> None:
 
 
 @inlined
+def append_to_group(world: World, sprite: Sprite) -> None:
+    group = world.groups[sprite.type]
+    if group.head == NONE:
+        group.head = sprite.handle
+    else:
+        world.sprites[group.tail].next = sprite.handle
+    group.tail = sprite.handle
+
+
+@inlined
 def copy_sprite(target: Sprite, source: Sprite) -> None:
     copy_bytes(address_of(target), address_of(source), _SPRITE_SIZE)
 
@@ -183,6 +193,9 @@ def held(rules: Rules, world: World, sprite: Sprite, resource: int) -> int:
 
 @kernel
 def set_held(rules: Rules, world: World, sprite: Sprite, resource: int, amount: int) -> None:
+    rules.work.is_entangled |= sprite.handle == world.avatar  # A purse is part of the scene.
+    if rules.work.is_solo:
+        return
     if sprite.purse == NONE:
         sprite.purse = take_slot(world)
         if sprite.purse == NONE:

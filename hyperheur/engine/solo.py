@@ -1,82 +1,108 @@
-"""The avatar's share of a tick, played alone.
+"""The share of a tick that concerns the avatar and its own shots, played alone.
 
-In most ticks the avatar meets nothing but walls, and nothing looks at it. The scene then changes in the same way
-whatever the action, so a search need play it only once. That whole tick leaves a footprint. For any other action a solo
-moves just the avatar, and holds if the avatar keeps clear of the footprint and sets off only private rules.
+In most ticks they meet nothing but walls, and nothing looks at them. The scene then changes in the same way whatever
+the action, so a search need play it only once. That whole tick leaves a footprint. For any other action a solo moves
+just the own part, and holds if that keeps clear of the footprint and sets off no rule that would change the scene.
 """
 
 from hyperheur.compiling.intrinsics import lowest_bit, record_at
 from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.cells import clear_cells, first_cell, is_at_edge, next_cell, span_of
 from hyperheur.engine.collisions import apply_rule, collide
-from hyperheur.engine.layout import NONE, Footprint, Rules, Sprite, World
+from hyperheur.engine.layout import FOOTPRINT, NONE, Footprint, Rules, Sprite, World
+from hyperheur.engine.own_part import next_shot
 from hyperheur.engine.partners import forget_partners
 from hyperheur.engine.pool import bit
 
-_footprint_at = record_at(Footprint)
+MOST_SHOTS = 64  # in a solo
+_footprint_at, _WORD_SIZE = record_at(Footprint), FOOTPRINT["words"].base.itemsize
 
 
 @inlined
-def footprint_words(rules: Rules) -> int:
+def _word_count(rules: Rules) -> int:
     return int(rules.grid_cells + 63) >> 6
+
+
+@inlined
+def footprint_size(rules: Rules) -> int:
+    """In bytes."""
+    return int(_word_count(rules) * _WORD_SIZE)
+
+
+@inlined
+def _mark(rules: Rules, cell: int, sprite_type: int, avatars_interests: int) -> None:
+    word = _footprint_at(rules.work.footprint).words[cell >> 6]
+    word.for_avatar |= (avatars_interests >> sprite_type & 1) << (cell & 63)
+    word.for_shots |= (rules.shot_interests >> sprite_type & 1) << (cell & 63)
 
 
 @kernel
 def trace_footprint(rules: Rules, world: World, avatar: Sprite) -> None:
     """Call it after the pairs have run, and before the dead are cleared away."""
     footprint, interests = _footprint_at(rules.work.footprint), rules.kinds[avatar.type].interests
-    for word in range(footprint_words(rules)):
-        footprint.cells[word] = 0
+    for word in range(_word_count(rules)):
+        footprint.words[word].for_avatar = footprint.words[word].for_shots = 0
     for number in range(rules.terrain_links, rules.work.link_count):
         link = rules.links[number]
-        if interests & bit(link.type) and link.handle != avatar.handle:
-            footprint.cells[link.cell >> 6] |= bit(link.cell)
-    crowds = rules.work.crowds & interests  # Most of their sprites have no links.
+        if link.handle != avatar.handle:
+            _mark(rules, link.cell, link.type, interests)
+    crowds = rules.work.crowds & (interests | rules.shot_interests)  # Most of their sprites have no links.
     while crowds:
-        handle, crowds = world.groups[lowest_bit(crowds)].head, crowds & (crowds - 1)
+        crowd, crowds = lowest_bit(crowds), crowds & (crowds - 1)
+        handle = world.groups[crowd].head
         while handle != NONE:
             span = span_of(world.sprites[handle])
             cell, row_end = first_cell(span)
             while cell != NONE:
-                footprint.cells[cell >> 6] |= bit(cell)
+                _mark(rules, cell, crowd, interests)
                 cell, row_end = next_cell(rules, span, cell, row_end)
             handle = world.sprites[handle].next
 
 
 @inlined
-def collide_alone(rules: Rules, world: World, avatar: Sprite) -> None:
-    """Run the avatar's edge rules and pairs, or stop with `work.is_entangled` set."""
-    work, own = rules.work, bit(avatar.type)
+def collide_alone(rules: Rules, world: World) -> None:
+    """Run the edge rules and pairs of the avatar and each shot, or stop with `work.is_entangled` set."""
     clear_cells(rules, world)
-    work.effort = 0
-    for number in range(rules.edge_count if is_at_edge(avatar) and not avatar.dead else 0):
+    rules.work.effort = 0
+    handle, shots = int(world.avatar), 0
+    while handle != NONE and not rules.work.is_entangled:
+        _collide_with_terrain(rules, world, world.sprites[handle])
+        handle, shots = next_shot(rules, world, handle if shots else NONE), shots + 1
+        rules.work.is_entangled |= shots > MOST_SHOTS
+
+
+@inlined
+def _collide_with_terrain(rules: Rules, world: World, sprite: Sprite) -> None:
+    work, own = rules.work, bit(sprite.type)
+    for number in range(rules.edge_count if is_at_edge(sprite) and not sprite.dead else 0):
         edge = rules.edges[number]
-        if edge.first_mask & own and is_at_edge(avatar):
-            if not rules.rules[edge.rule].is_private:
+        if edge.first_mask & own and is_at_edge(sprite) and not sprite.doomed:
+            if rules.rules[edge.rule].entangling & own:
                 work.is_entangled = True
                 return
-            apply_rule(rules, world, rules.rules[edge.rule], avatar, work.nobody)
-    terrain, number = _terrain_met(rules, avatar), 0
+            apply_rule(rules, world, rules.rules[edge.rule], sprite, work.nobody)
+    terrain, number = _terrain_met(rules, sprite), 0
     while terrain and number < rules.pair_count and not work.is_entangled:
         pair, number = rules.pairs[number], number + 1
         if pair.second_mask & own and pair.first_mask & terrain:
             work.is_entangled = True
         elif pair.first_mask & own and pair.second_mask & terrain:
-            if not rules.rules[pair.rule].is_private:
+            if rules.rules[pair.rule].entangling & own:
                 work.is_entangled = True
                 return
             forget_partners(rules)
-            collide(rules, world, pair, avatar, world.next_id)
-            terrain = _terrain_met(rules, avatar)
+            collide(rules, world, pair, sprite, world.next_id)
+            terrain = _terrain_met(rules, sprite)
 
 
 @inlined
-def _terrain_met(rules: Rules, avatar: Sprite) -> int:
-    """The mask of those types in the avatar's cells that concern it. To step on the footprint entangles it."""
-    footprint, terrain = _footprint_at(rules.work.footprint), 0
-    cell, row_end = first_cell(span_of(avatar))
+def _terrain_met(rules: Rules, sprite: Sprite) -> int:
+    """The mask of those types in the sprite's cells that concern it. To step on the footprint entangles it."""
+    footprint, is_shot, terrain = _footprint_at(rules.work.footprint), rules.shot_types & bit(sprite.type), 0
+    cell, row_end = first_cell(span_of(sprite))
     while cell != NONE:
-        rules.work.is_entangled |= footprint.cells[cell >> 6] & bit(cell) != 0
+        word = footprint.words[cell >> 6]
+        rules.work.is_entangled |= (word.for_shots if is_shot else word.for_avatar) & bit(cell) != 0
         terrain |= rules.cells[cell].terrain_mask
-        cell, row_end = next_cell(rules, span_of(avatar), cell, row_end)
-    return int(terrain & rules.kinds[avatar.type].interests)
+        cell, row_end = next_cell(rules, span_of(sprite), cell, row_end)
+    return int(terrain & rules.kinds[sprite.type].interests)

@@ -9,6 +9,7 @@ from typing import Any
 from hyperheur.engine import layout
 from hyperheur.engine.binding import AVATAR_CODES, EFFECT_CODES, NPC_CODES, TERMINATION_CODES
 from hyperheur.engine.layout import NONE, field_name
+from hyperheur.engine.own_shots import avatar_types, own_shots
 from hyperheur.engine.terrain import Terrain
 from hyperheur.vgdl.description import GameDescription, Level, Rule, SpriteType
 from hyperheur.vgdl.effects import TIMER_KEYS, Trait
@@ -61,6 +62,7 @@ class TableBuilder:
         self._fill_pairs()
         self._number_pieces()
         self._fill_orders()
+        self._fill_solos()
 
     def timers(self) -> list[tuple[int, int, int]]:
         """Due tick, rule and subject of each TIME line. The value of nextExecution is never read, only its presence."""
@@ -165,7 +167,6 @@ class TableBuilder:
             record["delayed"] = self._rule_numbers[rule.delayed] if rule.delayed and runs_later else NONE
             if not rule.values["applyScore"] and Trait.CONDITIONAL not in declaration.traits:
                 record["score_change"] = record["score_change_if_killed"] = 0
-            record["is_private"] = Trait.PRIVATE in declaration.traits and not record["score_change"] and not rule.timed
             record["changes_a"] = Trait.CHANGES_A in declaration.traits
             if self._terrain.swaps_twins(rule):
                 record["swaps_twins"], record["has_last_word"] = True, self._terrain.has_last_word(rule)
@@ -219,12 +220,26 @@ class TableBuilder:
             kind = rules["kinds"][number]
             kind["crowd_size"] = CROWD_SIZE**2 if kind["interests"] & _mask([number]) else CROWD_SIZE
         rules["crowdable"] = _mask(self._crowdable([number for number in linked if self._may_be_many(number)]))
-        rules["has_solos"] = len(game.types) <= 64 and not rules["kinds"]["feels_ground"].any()
 
         # StopCounter's switch can release an earlier counter one tick after the counts changed.
         ticks = [rule.values["limit"] for rule in game.terminations if rule.declaration.name == "Timeout"]
         ticks += [0 for rule in game.terminations if rule.declaration.name == "StopCounter"]
         rules["judged_from"] = min([*ticks, layout.LAST_TICK])
+
+    def _fill_solos(self) -> None:
+        rules, game = self._rules, self._game
+        rules["has_solos"] = len(game.types) <= 64 and not rules["kinds"]["feels_ground"].any()
+        shots = sorted(own_shots(game, set(self._placed))) if rules["has_solos"] else []
+        avatars = _mask(avatar_types(game))
+        rules["shot_types"], rules["own_types"] = _mask(shots), _mask(shots) | avatars
+        rules["shot_interests"] = reduce(or_, rules["kinds"]["interests"][shots], 0)
+        rules["update_order"][rules["update_count"] :][: len(shots)] = shots
+        for rule, number in self._rule_numbers.items():
+            record = rules["rules"][number]
+            if record["score_change"] or rule.timed:
+                record["entangling"] = rules["own_types"]
+            elif Trait.PRIVATE not in rule.declaration.traits:
+                record["entangling"] = avatars if rule.declaration.name == "killSprite" else rules["own_types"]
 
     def _may_be_many(self, number: int) -> bool:
         kind = self._rules["kinds"][number]

@@ -1,5 +1,6 @@
 """One tick of any game."""
 
+from hyperheur.compiling.intrinsics import bit_count
 from hyperheur.compiling.jit import Entry, inlined
 from hyperheur.engine.behaviours.avatars import NIL, USE
 from hyperheur.engine.binding import termination_holds, update_avatar, update_group
@@ -10,7 +11,7 @@ from hyperheur.engine.grid import build_grid
 from hyperheur.engine.layout import LAST_TICK, LOSS, NONE, PLAYING, WIN, Rules, Sprite, World
 from hyperheur.engine.lifetime import clean_up
 from hyperheur.engine.movement import prepare
-from hyperheur.engine.solo import collide_alone, trace_footprint
+from hyperheur.engine.solo import MOST_SHOTS, collide_alone, trace_footprint
 
 
 @Entry
@@ -27,13 +28,17 @@ def tick(rules: Rules, world: World, action: int) -> None:
     stance, first_new_id = (avatar.x, avatar.y, avatar.facing_x, avatar.facing_y), world.next_id
     if not avatar.dead:
         prepare(avatar)
+        work.is_steering = True
         update_avatar(kind.behaviour, rules, world, kind, avatar)
+        work.is_steering = False
         locate(rules, avatar)
     has_shot = world.next_id != first_new_id
+    _update_npcs(rules, world)
     if work.is_solo:
-        collide_alone(rules, world, avatar)
+        collide_alone(rules, world)
+        if work.kills:
+            clean_up(rules, world)
     else:
-        work.is_entangled |= has_shot
         _play_scene(rules, world, avatar)
     has_moved = (avatar.x, avatar.y, avatar.facing_x, avatar.facing_y) != stance
     if has_shot if world.action == USE else has_moved and world.action != NIL:
@@ -44,14 +49,13 @@ def tick(rules: Rules, world: World, action: int) -> None:
 def _play_scene(rules: Rules, world: World, avatar: Sprite) -> None:
     work = rules.work
     world.scene_name = world.scene_key = 0
-    _update_npcs(rules, world)
-
     build_grid(rules, world)
     run_timers(rules, world)
     if work.at_edge:
         run_edges(rules, world)
     run_pairs(rules, world)
-    work.is_entangled |= (work.shield_count | world.fault) != 0
+    is_near_cap = world.total + 2 * MOST_SHOTS > rules.sprite_cap  # where other shots could change what is made
+    work.is_entangled |= is_near_cap | (work.shield_count | world.fault != 0)
     work.grid_ready, work.shield_count = False, 0
 
     if work.footprint and not work.is_entangled:
@@ -67,7 +71,9 @@ def _play_scene(rules: Rules, world: World, avatar: Sprite) -> None:
 
 @inlined
 def _update_npcs(rules: Rules, world: World) -> None:
-    for place in range(rules.update_count):
+    count = rules.update_count
+    start, stop = (count, count + bit_count(rules.shot_types)) if rules.work.is_solo else (0, count)
+    for place in range(start, stop):
         group = world.groups[rules.update_order[place]]
         kind = rules.kinds[rules.update_order[place]]
         if group.head != NONE and group.is_astir and not kind.is_avatar:

@@ -1,75 +1,81 @@
 """Steps for a search whose branches share a seed. Those that also share a scene play its tick once, where they can.
 
-The child is always exactly what a whole tick would give. `engine/solo.py` says when the avatar can move alone.
+The child always plays on as it would after a whole tick. `engine/solo.py` says when the avatar can move alone.
 """
 
 from hyperheur.compiling.bits import scramble
 from hyperheur.compiling.intrinsics import call_at, start_of
 from hyperheur.compiling.jit import inlined, kernel
-from hyperheur.engine.copying import copy_own_part, load_own_part, save_own_part, world_at
-from hyperheur.engine.solo import footprint_words
-from hyperheur.model.forward import copy, count_call, has_calls, reseed, step
+from hyperheur.engine.copying import world_at
+from hyperheur.engine.java_random import seeded_generators
+from hyperheur.engine.own_part import copy_own_part, load_own_part, save_own_part
+from hyperheur.engine.solo import footprint_size
+from hyperheur.model.forward import copy, count_call, has_calls, step
 from hyperheur.model.keys import scene_key
-from hyperheur.model.records import SCENE_BYTES, Model, SimState, rules_in, world_in
-from hyperheur.model.store import aligned, empty, find_scene, has_room, keep_scene, load_scene, scene_name
+from hyperheur.model.records import SCENE_BYTES, Model, SimState, rules_in, scene_name, world_in
+from hyperheur.model.store import aligned, empty, find_scene, has_room, keep_scene, load_scene
 
+Generators = tuple[int, int]
 _SCENES_KEPT = 128  # More would fall out of the processor's cache.
 
 
 @inlined
 def branch(model: Model, child: SimState, parent: SimState, action: int, seed: int) -> None:
     """As `try_action`. The child and the parent must be two states."""
-    world = world_in(parent)
-    generators = world.random, world.spare_random
-    reseed(parent, seed)
-    branch_on(model, child, parent, action)
-    world.random, world.spare_random = generators
+    _branch(model, child, parent, action, seeded_generators(seed))
 
 
 @inlined
 def branch_on(model: Model, child: SimState, parent: SimState, action: int) -> None:
     """As `branch`, but chance follows from the parent's own generators."""
+    _branch(model, child, parent, action, (world_in(parent).random, world_in(parent).spare_random))
+
+
+@inlined
+def _branch(model: Model, child: SimState, parent: SimState, action: int, generators: Generators) -> None:
     if not has_calls(model):
         return
     # A scene that follows by itself is named after the last one and the generators.
-    world = world_in(parent)
-    name = scramble(scene_name(model, parent) ^ world.random ^ scramble(world.spare_random))
+    name = scramble(scene_name(model, world_in(parent)) ^ generators[0] ^ scramble(generators[1]))
     scene = find_scene(model.next_scenes, name)
     if scene and _play_solo(model, child, parent, action, scene):
         count_call(model, child, 0)
     else:
-        _play_whole_tick(model, child, parent, action, name)
+        _play_whole_tick(model, child, parent, action, generators, name)
 
 
 @inlined
 def _footprint_size(model: Model) -> int:
-    return aligned(8 * footprint_words(rules_in(model)))
+    return aligned(footprint_size(rules_in(model)))
 
 
 @inlined
 def _play_solo(model: Model, child: SimState, parent: SimState, action: int, scene: int) -> bool:
-    """Returns whether it holds. The avatar moves in the parent's scene, and is then put back."""
+    """Returns whether it holds. It is played in the parent, whose own part is then put back."""
     rules, before, after = rules_in(model), world_in(parent), world_in(child)
-    save_own_part(start_of(model.own_part), before)
+    save_own_part(rules, model.before_solo, before)
     rules.work.is_solo, rules.work.footprint = True, scene - _footprint_size(model)
     call_at(model.tick, rules, before, action)
     rules.work.is_solo, rules.work.footprint = False, 0
     if not rules.work.is_entangled:
         load_scene(model, child, scene)
-        copy_own_part(after, before)
+        copy_own_part(rules, after, before)
         after.random, after.spare_random = world_at(scene).random, world_at(scene).spare_random
-    load_own_part(before, start_of(model.own_part))
+    load_own_part(rules, before, model.before_solo)
     return not rules.work.is_entangled
 
 
 @kernel
-def _play_whole_tick(model: Model, child: SimState, parent: SimState, action: int, name: int) -> None:
+def _play_whole_tick(
+    model: Model, child: SimState, parent: SimState, action: int, generators: Generators, name: int
+) -> None:
     rules, store = rules_in(model), model.next_scenes
     if not model.scenes_left or not has_room(store):
         empty(store, aligned(start_of(model.scene_memory)), SCENE_BYTES)
         model.scenes_left = _SCENES_KEPT
     is_wanted = rules.has_solos and not find_scene(store, name)
     copy(model, child, parent)
+    world_in(child).random, world_in(child).spare_random = generators
     rules.work.footprint = store.next if is_wanted else 0
     step(model, child, action)
     rules.work.footprint = 0

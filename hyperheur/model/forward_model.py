@@ -14,13 +14,14 @@ from hyperheur.compiling.intrinsics import address_of, copy_bytes, start_of
 from hyperheur.compiling.jit import Block, Entry, kernel
 from hyperheur.compiling.record_types import record, record_type
 from hyperheur.cpu_time import thread_seconds
+from hyperheur.engine.pool import bit
 from hyperheur.engine.tick import tick
 from hyperheur.model.distances import adopt_new_costs
 from hyperheur.model.evaluator import Evaluator
 from hyperheur.model.forward import evaluate, observe, unpack
 from hyperheur.model.level_graph import level_graph, neighbour_table
 from hyperheur.model.observation import UNLIMITED, Observation
-from hyperheur.model.observe import WALL, avatar_of, cell_count, cell_of, is_in_cell
+from hyperheur.model.observe import MOVABLES, WALL, avatar_of, cell_count, cell_of, is_in_cell
 from hyperheur.model.records import CONTACT_STATISTICS, MAX_DISTANCES, MODEL, EvaluatorRecord, Model, SimState, rules_in
 from hyperheur.model.survey import find_cell_costs, note_visit, survey
 
@@ -122,11 +123,15 @@ def _begin_level(model: Model, packed: SimState) -> None:
     for sprite_type in range(rules.type_count):
         if not rules.kinds[sprite_type].hidden:
             model.is_visible[sprite_type], model.visible_types[model.visible_count] = True, sprite_type
-            model.type_salts[model.visible_count] = scramble(sprite_type + 1) | 1
+            model.type_salts[sprite_type] = scramble(sprite_type + 1) | 1
             model.visible_count += 1
+            model.movable_types[model.movable_count] = sprite_type
+            model.movable_count += rules.kinds[sprite_type].category == MOVABLES
     for place in range(rules.update_count):
         model.mobile_types[model.mobile_count] = rules.update_order[place]
-        model.mobile_count += model.is_visible[rules.update_order[place]]
+        if model.is_visible[rules.update_order[place]]:
+            model.mobile_shots |= bit(model.mobile_count) if rules.shot_types & bit(rules.update_order[place]) else 0
+            model.mobile_count += 1
     model.present.model = model.future.model = address_of(model)
     model.future.world, model.future.is_future = address_of(model.imagined), True
     unpack(model, model.root, address_of(packed))

@@ -3,9 +3,9 @@
 import numpy as np
 
 from hyperheur.compiling.bits import scramble, wrapped_product
-from hyperheur.compiling.intrinsics import bits_of
+from hyperheur.compiling.intrinsics import bits_of, lowest_bit
 from hyperheur.compiling.jit import inlined, kernel
-from hyperheur.engine.layout import NONE
+from hyperheur.engine.layout import NONE, World
 from hyperheur.engine.pool import numbers_in
 from hyperheur.model.forward import USE
 from hyperheur.model.records import Model, SimState, rules_in, world_in
@@ -59,31 +59,46 @@ def census_key(model: Model, state: SimState) -> int:
     """How many sprites each visible type has."""
     key = 0
     for index in range(model.visible_count):
-        key += wrapped_product(world_in(state).groups[model.visible_types[index]].count, model.type_salts[index])
+        sprite_type = model.visible_types[index]
+        key += wrapped_product(world_in(state).groups[sprite_type].count, model.type_salts[sprite_type])
     return key
 
 
 @inlined
 def scene_key(model: Model, state: SimState) -> int:
     """The types and positions of all the other visible sprites. Two of one type may change places unnoticed."""
-    world = world_in(state)
-    if not world.scene_key:
-        world.scene_key = _hash_scene(model, state)
-    return int(world.scene_key)
+    world, shots, of_shots = world_in(state), model.mobile_shots, 0
+    while shots:
+        index, shots = lowest_bit(shots), shots & (shots - 1)
+        of_shots += _hash_count(model, world, model.mobile_types[index]) + _hash_places(model, world, index)
+    if not world.scene_key:  # What is kept must hold for any own part.
+        world.scene_key = _hash_others(model, world) - of_shots
+    return int(world.scene_key + of_shots)
 
 
 @kernel
-def _hash_scene(model: Model, state: SimState) -> int:
-    world, key = world_in(state), 0
+def _hash_others(model: Model, world: World) -> int:
+    key = 0
     for index in range(model.visible_count):
-        group = world.groups[model.visible_types[index]]
-        key += wrapped_product((group.razed << 20) + group.count, model.type_salts[index])
+        key += _hash_count(model, world, model.visible_types[index])
     for index in range(model.mobile_count):
-        handle = world.groups[model.mobile_types[index]].head
-        while handle != NONE:
-            sprite = world.sprites[handle]
-            key += _term(8 + index, (sprite.x << 32) + sprite.y) if handle != world.avatar else 0
-            handle = sprite.next
+        key += _hash_places(model, world, index)
+    return key
+
+
+@inlined
+def _hash_count(model: Model, world: World, sprite_type: int) -> int:
+    group = world.groups[sprite_type]
+    return wrapped_product((group.razed << 20) + group.count, model.type_salts[sprite_type])
+
+
+@inlined
+def _hash_places(model: Model, world: World, index: int) -> int:
+    key, handle = 0, world.groups[model.mobile_types[index]].head
+    while handle != NONE:
+        sprite = world.sprites[handle]
+        key += _term(8 + index, (sprite.x << 32) + sprite.y) if handle != world.avatar else 0
+        handle = sprite.next
     return key
 
 

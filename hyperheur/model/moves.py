@@ -1,5 +1,6 @@
 """How far sprites are from their targets, by the moves that their types have been seen to make."""
 
+from hyperheur.compiling.bits import scramble
 from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.model.distances import NO_PATH
 from hyperheur.model.guards import NOBODY, TypeNumber
@@ -13,7 +14,18 @@ from hyperheur.model.observe import (
     movable_in_cell,
     next_of,
 )
-from hyperheur.model.records import IMPASSABLE, MAX_MATCHED, Model, View, model_of
+from hyperheur.model.records import (
+    IMPASSABLE,
+    MAX_MATCHED,
+    NEAREST_KEPT,
+    Model,
+    View,
+    is_of_scene,
+    model_of,
+    rules_of,
+    scene_name,
+    world_of,
+)
 
 _PUSHED = 16  # above the four bits of the directions
 _MOVES = ((0, -1), (-1, 0), (0, 1), (1, 0))  # in the order of those bits
@@ -45,11 +57,17 @@ def cost_of_cell(view: View, column: int, row: int) -> int:
 
 
 @inlined
-def _row_of_moves(view: View, sprite_type: int, source: int) -> int:
-    """As `distance_row`. A type that has not been seen to move is taken to be pushed."""
-    model, cells = model_of(view), cell_count(view)
+def _moves_of(model: Model, sprite_type: int) -> int:
+    """A type that has not been seen to move is taken to be pushed."""
     statistics = model.contacts[sprite_type]
-    moves = statistics.directions | (_PUSHED if statistics.is_pushed or not statistics.directions else 0)
+    return int(statistics.directions | (_PUSHED if statistics.is_pushed or not statistics.directions else 0))
+
+
+@inlined
+def _row_of_moves(view: View, sprite_type: int, source: int) -> int:
+    """As `distance_row`."""
+    model, cells = model_of(view), cell_count(view)
+    moves = _moves_of(model, sprite_type)
     row, owner = source % model.distance_rows, (moves << 20) + source + 1
     if model.move_row_owners[row] != owner:
         model.move_row_owners[row] = owner
@@ -99,11 +117,17 @@ def moves_to_nearest(view: View, sprite_type: TypeNumber, column: int, row: int,
         return 0.0
     if not (0 <= column < columns and 0 <= row < rows):
         return least
-    distances = _row_of_moves(view, sprite_type, row * columns + column)
-    model_of(view).effort += count_of(view, target_type)  # so that the clock is read sooner
-    while target != NOBODY:
-        least, target = min(least, _length(view, distances, target)), next_of(view, target)
-    return least
+    model, source = model_of(view), row * columns + column
+    question = (model.graph_changes << 40) + (source << 24) + (_moves_of(model, sprite_type) << 16) + target_type
+    key = scramble(scene_name(model, world_of(view)) ^ scramble(question))
+    kept = model.nearest[key & (NEAREST_KEPT - 1)]
+    if kept.key != key or not is_of_scene(rules_of(view), target_type):
+        distances = _row_of_moves(view, sprite_type, source)
+        model.effort += count_of(view, target_type)  # so that the clock is read sooner
+        while target != NOBODY:
+            least, target = min(least, _length(view, distances, target)), next_of(view, target)
+        kept.key, kept.length = key, least
+    return float(kept.length)
 
 
 @kernel

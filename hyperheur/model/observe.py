@@ -11,9 +11,10 @@ from hyperheur.engine.events import contacts_of
 from hyperheur.engine.layout import FROM_AVATAR, MAX_HANDLES, MOVABLE, TERRAIN, Sprite
 from hyperheur.engine.pool import held, is_standing, oldest, sprite_category, sprite_of, younger
 from hyperheur.model.guards import NOBODY, CategoryNumber, Handle, TypeNumber, require_room
-from hyperheur.model.records import MAX_LIST_LENGTH, List, View, model_of, rules_of, world_of
+from hyperheur.model.records import MAX_LIST_LENGTH, List, View, is_of_scene, model_of, rules_of, scene_name, world_of
 
 WALL = 0
+_NUMEROUS = 6
 AVATARS, RESOURCES, PORTALS, NPCS = layout.AVATAR, layout.RESOURCE, layout.PORTAL, layout.NPC
 IMMOVABLES, SHOTS, MOVABLES = layout.IMMOVABLE, FROM_AVATAR, MOVABLE
 
@@ -240,18 +241,33 @@ def is_in_cell(view: View, sprite_type: TypeNumber, column: int, row: int) -> bo
             return True
         piece += 1
     sprite = world.groups[sprite_type].head
+    if sprite != NOBODY and world.groups[sprite_type].count >= _NUMEROUS and is_of_scene(rules_of(view), sprite_type):
+        return bool(_census_number(view, sprite_type) == model_of(view).occupied[sprite_type, cell])
     while sprite != NOBODY and cell_number(view, sprite) != cell:
         model_of(view).effort += 1  # so that the clock is read sooner
         sprite = world.sprites[sprite].next
     return bool(sprite != NOBODY)
 
 
+@inlined
+def _census_number(view: View, sprite_type: int) -> int:
+    """Mark the cells of a type's pool sprites, unless that has been done for this scene."""
+    model, world = model_of(view), world_of(view)
+    census, sprite = model.censuses[sprite_type], world.groups[sprite_type].head
+    if census.scene != scene_name(model, world):
+        census.scene, census.number = world.scene_name, census.number + 1
+        while sprite != NOBODY:
+            model.occupied[sprite_type, cell_number(view, sprite)] = census.number
+            sprite = world.sprites[sprite].next
+    return int(census.number)
+
+
 @kernel
 def movable_in_cell(view: View, column: int, row: int) -> int:
     """The first type of the category MOVABLES that has a sprite with this as its nearest cell, or NOBODY."""
-    for sprite_type in range(rules_of(view).type_count):
-        sprite = first_of(view, sprite_type) if rules_of(view).kinds[sprite_type].category == MOVABLE else NOBODY
-        is_movable = sprite != NOBODY and _category(view, _sprite(view, sprite)) == MOVABLE
+    for index in range(model_of(view).movable_count):
+        sprite_type = model_of(view).movable_types[index]
+        is_movable = count_of(view, sprite_type) and not _sprite(view, first_of(view, sprite_type)).from_avatar
         if is_movable and is_in_cell(view, sprite_type, column, row):
             return sprite_type
     return NOBODY

@@ -4,11 +4,14 @@ from typing import Annotated, Any, cast
 
 import numpy as np
 
+from hyperheur.compiling.bits import scramble
 from hyperheur.compiling.intrinsics import address_of, record_at
 from hyperheur.compiling.jit import inlined
 from hyperheur.compiling.record_types import list_type, record, record_type
-from hyperheur.engine.copying import OWN_PART_SIZE, world_at
+from hyperheur.engine.copying import world_at
 from hyperheur.engine.layout import WORLD, Rules, World
+from hyperheur.engine.own_part import OWN_PART
+from hyperheur.engine.pool import bit
 from hyperheur.vgdl.actions import Action
 from hyperheur.vgdl.limits import MAX_CELLS, MAX_TYPES
 
@@ -17,7 +20,7 @@ MAX_LIST_LENGTH = 1 << 17
 MAX_DISTANCES = 1 << 23
 IMPASSABLE = 255
 MAX_MATCHED = 12
-NEAREST_KEPT = 512
+NEAREST_KEPT = 1024
 SCENES_INDEXED, SCENE_BYTES = 256, 16 << 20
 
 # A world as a search holds it: of the same size, but with only the fields that every agent may read.
@@ -69,15 +72,17 @@ MODEL = record(
     effort="i8",  # a rough measure of the work since the last check-in
     scenes_named="i8",
     scenes_left="i8",  # to be kept before `next_scenes` is emptied
-    own_part=("u1", OWN_PART_SIZE),
     present=VIEW,
     future=VIEW,
     # Whatever reads sprites goes by these, which are the only trace of the rules' `hidden`.
     visible_count="i8",
     visible_types=("i4", MAX_TYPES),
-    type_salts=("i8", MAX_TYPES),  # a random number for each of those, for hashing
+    type_salts=("i8", MAX_TYPES),  # a random number for each type, for hashing
     mobile_count="i8",
     mobile_types=("i4", MAX_TYPES),  # the visible ones that can be in the pool
+    movable_count="i8",
+    movable_types=("i4", MAX_TYPES),  # the visible ones of that category
+    mobile_shots="i8",  # a bit for each place in `mobile_types` that holds one of the avatar's own shots
     is_visible=("u1", MAX_TYPES),
     # What the agent has found out.
     seen=("u1", MAX_TYPES),
@@ -85,6 +90,7 @@ MODEL = record(
     visits=("i4", MAX_CELLS),
     # Scenes that ticks have led to, each after its footprint.
     next_scenes=STORE,
+    before_solo=OWN_PART,
     scene_memory=("u1", SCENE_BYTES + 2 * WORLD.itemsize),
     # The level graph.
     walls_block="?",
@@ -96,10 +102,13 @@ MODEL = record(
     queue=("i4", MAX_CELLS),
     distances=("u2", MAX_DISTANCES),
     graph_changes="i8",
-    nearest=(record(key="i8", length="f8"), NEAREST_KEPT),  # the latest paths to the nearest terrain of a type
+    nearest=(record(key="i8", length="f8"), NEAREST_KEPT),  # the latest lengths to the nearest sprite of a type
     move_row_owners=("i4", MAX_CELLS),
     move_distances=("u2", MAX_DISTANCES),
     matching=_MATCHING,
+    # Where the pool sprites of a numerous type are. A cell holds one if it has the number of the type's latest census.
+    censuses=(record(scene="i8", number="i8"), MAX_TYPES),
+    occupied=("i8", (MAX_TYPES, MAX_CELLS)),
     root=SIM_STATE,  # the state last observed
     imagined=SIM_STATE,  # for templates that simulate
     surveyed=(SIM_STATE, 2),
@@ -138,3 +147,18 @@ def rules_in(model: Model) -> Rules:
 @inlined
 def world_in(state: SimState) -> World:
     return world_at(address_of(state))
+
+
+@inlined
+def scene_name(model: Model, world: World) -> int:
+    """A scene with no name yet gets a new one. Names hold within one model."""
+    if not world.scene_name:
+        model.scenes_named += 1
+        world.scene_name = scramble(model.scenes_named)
+    return int(world.scene_name)
+
+
+@inlined
+def is_of_scene(rules: Rules, sprite_type: int) -> bool:
+    """Whether its sprites are the same in all worlds with one scene."""
+    return not rules.own_types & bit(sprite_type)

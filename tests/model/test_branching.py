@@ -12,7 +12,7 @@ from hyperheur.compiling.bits import random_member
 from hyperheur.compiling.intrinsics import address_of, record_at, start_of
 from hyperheur.compiling.jit import Block, Entry, kernel
 from hyperheur.compiling.record_types import overlay_type, record, record_type
-from hyperheur.engine.layout import GROUP, NONE, SPRITE, WORLD
+from hyperheur.engine.layout import NONE, SPRITE, WORLD, World
 from hyperheur.model.branching import branch
 from hyperheur.model.forward import PLAYING, copy, draw, legal_actions, try_action
 from hyperheur.model.forward_model import ForwardModel
@@ -23,8 +23,8 @@ from hyperheur.vgdl.effects import EFFECTS, Trait
 from hyperheur.vgdl.library import BUILT_IN, games_under
 
 LINES, MOST_GROWTH, ROOM = 4, 100, 8 << 20
-NOTES, AFTER_NOTES, GROUPS = (WORLD.fields[name][1] for name in ("scene_name", "score", "groups"))
-GROUP_SIZE, SPRITE_SIZE = GROUP.itemsize, SPRITE.itemsize
+NOTES, SCORE, FAULT = (WORLD.fields[name][1] for name in ("scene_name", "score", "fault"))
+X, HANDLE, LASTMOVE, PURSE = (SPRITE.fields[name][1] for name in ("x", "handle", "lastmove", "purse"))
 BEAM = record(
     stored=("i8", LINES),
     store=STORE,
@@ -47,19 +47,29 @@ def differ(one: int, other: int, start: int, stop: int) -> bool:
 
 
 @kernel
+def groups_differ(one: World, other: World, sprite_type: int) -> bool:
+    """In anything but slots and ids."""
+    group, twin = one.groups[sprite_type], other.groups[sprite_type]
+    is_unlike = (group.count, group.dead, group.razed, group.shot) != (twin.count, twin.dead, twin.razed, twin.shot)
+    handle, twins_handle = group.head, twin.head
+    while handle != NONE and twins_handle != NONE:
+        sprite, double = one.sprites[handle], other.sprites[twins_handle]
+        is_unlike |= (sprite.type, sprite.lie, sprite.doomed) != (double.type, double.lie, double.doomed)
+        is_unlike |= differ(address_of(sprite), address_of(double), X, HANDLE)
+        is_unlike |= differ(address_of(sprite), address_of(double), LASTMOVE, PURSE)
+        is_unlike |= sprite.id >= one.next_id or (sprite.next != NONE and one.sprites[sprite.next].id <= sprite.id)
+        handle, twins_handle = sprite.next, double.next
+    return is_unlike or handle != twins_handle
+
+
+@kernel
 def are_alike(model: Model, state: SimState, twin: SimState) -> bool:
-    """Slots that hold no sprite have unused bytes, so they are left out."""
     rules, one, other = rules_in(model), world_in(state), world_in(twin)
-    here, there = address_of(one), address_of(other)
-    is_unlike = differ(here, there, 0, NOTES) or differ(
-        here, there, AFTER_NOTES, GROUPS + GROUP_SIZE * rules.type_count
-    )
+    is_unlike = differ(address_of(one), address_of(other), 0, NOTES) or one.total != other.total
+    is_unlike |= differ(address_of(one), address_of(other), SCORE, FAULT)
     is_unlike |= differ(start_of(one.standing), start_of(other.standing), 0, 8 * rules.standing_words)
     for sprite_type in range(rules.type_count):
-        handle = other.groups[sprite_type].head
-        while handle != NONE:
-            is_unlike |= differ(address_of(one.sprites[handle]), address_of(other.sprites[handle]), 0, SPRITE_SIZE)
-            handle = other.sprites[handle].next
+        is_unlike |= groups_differ(one, other, sprite_type)
     other.scene_key = 0
     return not is_unlike and state_key(model, state) == state_key(model, twin)
 

@@ -1,0 +1,87 @@
+"""Moving a world's own part to another world, or out of one and back.
+
+Shots get new slots and ids in the same order of age, so the world plays on as it would have.
+"""
+
+from typing import Annotated, Any
+
+from hyperheur.compiling.intrinsics import address_of, copy_bytes, lowest_bit
+from hyperheur.compiling.jit import inlined
+from hyperheur.compiling.record_types import record, record_type
+from hyperheur.engine.layout import MAX_SLOTS, NONE, OWN_FIELDS, SPRITE, Rules, Sprite, World
+from hyperheur.engine.pool import append_to_group, copy_sprite, release_slot, take_slot
+
+_FIELDS = record(**OWN_FIELDS)
+OWN_PART = record(avatar=SPRITE, fields=_FIELDS, shot_count="i8", shots=(SPRITE, MAX_SLOTS))
+OwnPart = Annotated[Any, record_type(OWN_PART)]
+_FIELDS_SIZE, _SHOT_SIZE = _FIELDS.itemsize, SPRITE.itemsize
+_SIZE_WITHOUT_SHOTS = OWN_PART.itemsize - MAX_SLOTS * _SHOT_SIZE
+
+
+@inlined
+def save_own_part(rules: Rules, part: OwnPart, world: World) -> int:
+    """Returns how many bytes of it are used."""
+    copy_sprite(part.avatar, world.sprites[world.avatar])
+    copy_bytes(address_of(part.fields), address_of(world), _FIELDS_SIZE)
+    count, shot = 0, next_shot(rules, world, NONE)
+    while shot != NONE:
+        copy_sprite(part.shots[count], world.sprites[shot])
+        count, shot = count + 1, next_shot(rules, world, shot)
+    part.shot_count = count
+    return int(_SIZE_WITHOUT_SHOTS + count * _SHOT_SIZE)
+
+
+@inlined
+def load_own_part(rules: Rules, world: World, part: OwnPart) -> None:
+    copy_sprite(world.sprites[world.avatar], part.avatar)
+    copy_bytes(address_of(world), address_of(part.fields), _FIELDS_SIZE)
+    _remove_shots(rules, world)
+    for index in range(part.shot_count):
+        _add_shot(world, part.shots[index])
+
+
+@inlined
+def copy_own_part(rules: Rules, target: World, source: World) -> None:
+    copy_sprite(target.sprites[source.avatar], source.sprites[source.avatar])
+    copy_bytes(address_of(target), address_of(source), _FIELDS_SIZE)
+    _remove_shots(rules, target)
+    shot = next_shot(rules, source, NONE)
+    while shot != NONE:
+        _add_shot(target, source.sprites[shot])
+        shot = next_shot(rules, source, shot)
+
+
+@inlined
+def next_shot(rules: Rules, world: World, handle: int) -> int:
+    """The first of the avatar's own shots after this one, or after NONE the first of all; NONE at the end."""
+    types = rules.shot_types
+    if handle != NONE:
+        types, handle = types & -2 << world.sprites[handle].type, world.sprites[handle].next
+    while handle == NONE and types:
+        handle, types = world.groups[lowest_bit(types)].head, types & (types - 1)
+    return handle
+
+
+@inlined
+def _remove_shots(rules: Rules, world: World) -> None:
+    types = rules.shot_types
+    while types:
+        group, types = world.groups[lowest_bit(types)], types & (types - 1)
+        while group.head != NONE:
+            handle, group.head = group.head, world.sprites[group.head].next
+            world.sprites[handle].doomed = True  # so that its handle is no longer taken for a sprite's
+            release_slot(world, handle)
+        world.total -= group.count
+        group.count, group.tail = 0, NONE
+
+
+@inlined
+def _add_shot(world: World, saved: Sprite) -> None:
+    handle = take_slot(world)
+    if handle != NONE:
+        shot, group = world.sprites[handle], world.groups[saved.type]
+        copy_sprite(shot, saved)
+        shot.next, shot.handle, shot.id = NONE, handle, world.next_id
+        append_to_group(world, shot)
+        group.count, group.is_astir = group.count + 1, True
+        world.next_id, world.total = world.next_id + 1, world.total + 1
