@@ -102,7 +102,7 @@ def _whole_entry_pipeline() -> dict[str, Any]:
             tuning = llvm.create_pipeline_tuning_options(int(numba.config.OPT))
             # Most loops here turn a few times, fewer than it takes to repay their unrolling.
             tuning.loop_unrolling = tuning.loop_interleaving = False
-            tuning.loop_vectorization = True
+            tuning.loop_vectorization = tuning.slp_vectorization = True
             passes = llvm.create_pass_builder(self._codegen._tm, tuning)
             passes.getModulePassManager().run(self._final_module, passes)
 

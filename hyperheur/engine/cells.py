@@ -29,6 +29,15 @@ def line_of(rules: Rules, pixel: int) -> int:
     return ((pixel * rules.per_block) >> 40) + 1
 
 
+@kernel
+def tabulate_lines(rules: Rules) -> None:
+    """Every move needs four, and a look-up is quicker than `line_of`."""
+    for pixel in range(-1, rules.last_x + 2):
+        rules.column_at[pixel + 1] = line_of(rules, pixel)
+    for pixel in range(-1, rules.last_y + 2):
+        rules.row_start_at[pixel + 1] = line_of(rules, pixel) * (rules.columns + 2)
+
+
 @inlined
 def cell_span(rules: Rules, sprite: Sprite, dx: int, dy: int) -> Span:
     """The cells that a sprite covers, when it is stretched by so many pixels."""
@@ -39,9 +48,10 @@ def cell_span(rules: Rules, sprite: Sprite, dx: int, dy: int) -> Span:
         lie = IS_AT_EDGE | IS_OFF_SCREEN * ((right | bottom | (rules.last_x - left) | (rules.last_y - top)) < 0)
         left, right = min(max(left, -1), rules.last_x + 1), min(max(right, -1), rules.last_x + 1)
         top, bottom = min(max(top, -1), rules.last_y + 1), min(max(bottom, -1), rules.last_y + 1)
-    left, right, top, bottom = line_of(rules, left), line_of(rules, right), line_of(rules, top), line_of(rules, bottom)
-    lie |= IS_LARGE * (((right - left) | (bottom - top)) & ~1 != 0)
-    upper, lower = top * (rules.columns + 2), bottom * (rules.columns + 2)
+    # A sprite with no area still has a cell.
+    left, right = rules.column_at[left + 1], rules.column_at[max(left, right) + 1]
+    upper, lower = rules.row_start_at[top + 1], rules.row_start_at[max(top, bottom) + 1]
+    lie |= IS_LARGE * ((right - left > 1) | (lower - upper > rules.columns + 2))
     return upper + left, upper + right, lower + left, lower + right, lie
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from hyperheur.compiling.intrinsics import call_at
 from hyperheur.compiling.jit import Entry
 from hyperheur.compiling.record_types import record, record_type
-from hyperheur.engine.cells import line_of, link_terrain, locate
+from hyperheur.engine.cells import line_of, link_terrain, locate, tabulate_lines
 from hyperheur.engine.copying import pack_world, unpack_world
 from hyperheur.engine.java_random import reseed
 from hyperheur.engine.layout import MAX_HANDLES, NONE, PLAYING, TERRAIN, Rules, World
@@ -33,6 +33,7 @@ Planes = Annotated[Any, record_type(record(marks=("u1", MAX_CELLS * MAX_TYPES)))
 @Entry
 def load_level(rules: Rules, world: World, packed: World, listing: Listing) -> int:
     """Make the listed sprites and timers in a zeroed world; returns its packed size."""
+    tabulate_lines(rules)
     world.avatar = world.free_slot = world.timers = NONE
     for sprite_type in range(rules.type_count):
         world.groups[sprite_type].head = world.groups[sprite_type].tail = NONE

@@ -14,6 +14,7 @@ from hyperheur.vgdl.classes import CLASSES
 from hyperheur.vgdl.effects import EFFECTS, TERMINATIONS
 from hyperheur.vgdl.keys import Form, Key
 from hyperheur.vgdl.limits import (
+    MAX_BLOCK_SIZE,
     MAX_CELLS,
     MAX_INTERACTIONS,
     MAX_LEVEL_SPRITES,
@@ -30,6 +31,7 @@ MAX_SLOTS = TERRAIN = 1 << 16
 MAX_PIECES = MAX_LEVEL_SPRITES + 64 * MAX_TYPES  # each type's pieces start a new word of bits
 MAX_HANDLES = MAX_SLOTS + MAX_PIECES
 MAX_GRID_CELLS = MAX_CELLS + 4 * MAX_SIDE + 4
+MAX_PIXELS = MAX_SIDE * MAX_BLOCK_SIZE
 MAX_LINKS = 1 << 19
 MAX_LISTED = 4 * MAX_TYPES * MAX_TYPES + (MAX_RULES + 4 * MAX_TYPES) * MAX_LISTED_NAMES
 MAX_ROUTE_BYTES = 1 << 25
@@ -322,6 +324,8 @@ RULES = record(
     pairs_between=("i8", (64, 64)),  # for two bits of a type mask, the mask of pairs
     ranks=("i2", (MAX_TYPES, MAX_TYPES)),  # a type's place in another's family, or NONE
     listed=("i4", MAX_LISTED),
+    column_at=("i2", MAX_PIXELS + 2),  # by x + 1
+    row_start_at=("i4", MAX_PIXELS + 2),  # the first cell of the grid row, by y + 1
     obstacles=("u1", MAX_CELLS),
     stacked=("i8", MAX_PIECES // 64 + 1),  # the pieces that share a cell with other terrain that collides
     twinned=(
