@@ -44,7 +44,7 @@ class VGDLEnv(gymnasium.Env[Grid, np.int64]):
         self.render_mode = render_mode
         self._path = find_game(game, games).absolute()
         self._use(load_game(game, level, games=games))
-        self.actions, self._shape = _actions_of(self.game), _shape_of(self.game)
+        self.actions, self._shape = _actions_of(self.game), self.game._planes_shape
         self.action_space = gymnasium.spaces.Discrete(len(self.actions))
         self.observation_space = gymnasium.spaces.Box(0, 1, self._shape, np.uint8)
 
@@ -95,18 +95,15 @@ class VGDLEnv(gymnasium.Env[Grid, np.int64]):
         path = find_level(self._path, int(level) if isinstance(level, np.integer) else level)
         game = _load(self.game.sources[0], read_source(path))
         advice = "Make another environment for it."
-        if (shape := _shape_of(game)) != self._shape:
+        if (shape := game._planes_shape) != self._shape:
             raise HyperheurError(f"level {level} has the shape {shape}, not this environment's {self._shape}. {advice}")
         if not set(_actions_of(game)) <= set(self.actions):
             raise HyperheurError(f"level {level} has an avatar with actions that this environment lacks. {advice}")
         return game
 
     def _info(self) -> dict[str, Any]:
-        return {"tick": self._state.tick, "score": self._state.score, "outcome": self._state.outcome or "playing"}
-
-
-def _shape_of(game: Game) -> tuple[int, int, int]:
-    return game.rows, game.columns, len(game.type_names)
+        score, tick, outcome = self._state._standing()
+        return {"tick": tick, "score": score, "outcome": outcome or "playing"}
 
 
 def _actions_of(game: Game) -> tuple[Action, ...]:

@@ -121,14 +121,16 @@ def list_sprites(rules: Rules, world: World, source: World, listing: Listing, wi
 
 
 @Entry
-def mark_planes(rules: Rules, listing: Listing, planes: Planes) -> None:
-    """Mark, by row, column and type, the cell of each listed sprite's centre."""
-    for index in range(listing.count):
-        sprite = listing.rows[index]
-        x, y = sprite.x + (rules.block >> 1), sprite.y + (rules.block >> 1)
-        if 0 <= x <= rules.last_x and 0 <= y <= rules.last_y:
-            cell = (line_of(rules, y) - 1) * rules.columns + line_of(rules, x) - 1
-            planes.marks[cell * rules.type_count + sprite.type] = 1
+def mark_planes(rules: Rules, world: World, source: World, planes: Planes) -> None:
+    """Mark, by row, column and type, the cell of each visible sprite's centre."""
+    unpack_world(rules, world, source)
+    for sprite_type in range(rules.type_count):
+        for index in range(0 if rules.kinds[sprite_type].hidden else list_group(rules, world, sprite_type, 0)):
+            sprite = sprite_of(rules, world, rules.work.found[index])
+            x, y = sprite.x + (rules.block >> 1), sprite.y + (rules.block >> 1)
+            if 0 <= x <= rules.last_x and 0 <= y <= rules.last_y and not sprite.dead:
+                cell = (line_of(rules, y) - 1) * rules.columns + line_of(rules, x) - 1
+                planes.marks[cell * rules.type_count + sprite_type] = 1
 
 
 @Entry

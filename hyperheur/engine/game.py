@@ -68,6 +68,7 @@ def _reader(record: np.dtype[np.void], *names: str) -> struct.Struct:
 
 # A packed world starts as an unpacked one does.
 _TICK, _SCORE, _OUTCOME, _ACTION = (_reader(layout.WORLD, name) for name in ("tick", "score", "outcome", "action"))
+_STANDING = _reader(layout.WORLD, "score", "tick", "outcome")
 _AVATAR_FIELDS = _reader(
     layout.SPRITE, "type", "x", "y", "dead", "facing_x", "facing_y", "speed", "health", "max_health"
 )
@@ -98,6 +99,7 @@ class Game:
         level = parse_level(level_source, self.description)
         self.columns, self.rows, self.block_size = level.columns, level.rows, level.block_size
         self.type_names = tuple(sprite_type.name for sprite_type in self.description.types)
+        self._planes_shape = (self.rows, self.columns, len(self.type_names))
         self.warnings = (*self.description.warnings, *level.warnings)
 
         self.rules = Block(layout.RULES)
@@ -253,13 +255,17 @@ class State(Displayable):
             rows = bytearray(self.game._row_bytes[: count * SPRITE_ROW.itemsize])
         return np.ndarray.__new__(np.recarray, count, _SPRITE_RECORD, rows)  # recarray's own constructor is slow.
 
+    def _standing(self) -> tuple[float, int, Outcome | None]:
+        """The score, tick and outcome, in a third of the time that their properties take."""
+        score, tick, outcome = _STANDING.unpack_from(self.packed)
+        return score, tick, OUTCOMES[outcome]
+
     def _planes(self) -> np.ndarray[Any, np.dtype[np.uint8]]:
         """By row, column and type: 1 where a visible sprite has its centre."""
         game = self.game
-        planes = np.zeros((game.rows, game.columns, len(game.type_names)), np.uint8)
+        (rules, world, _), planes = game._addresses, np.zeros(game._planes_shape, np.uint8)
         with game._lock:
-            self._list(list_sprites, False)
-            mark_planes.call(game.rules.address, game._listing.address, pointer_to(planes))
+            mark_planes.call(rules, world, self.packed, pointer_to(planes))
         return planes
 
     def _list(self, entry: Entry, *options: int) -> Any:

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from hyperheur.evolution.cases import OutOfWork
+from hyperheur.evolution.columns import weighted_sum
 from hyperheur.model.observation import UNLIMITED
 from hyperheur.search.examples import LevelExamples
 from hyperheur.trees.branches import Branch
@@ -53,11 +54,8 @@ class Ranking:
 
     def sum_of(self, terms: Sequence[Branch]) -> Array:
         """From their columns."""
-        values = np.zeros(len(self._decision_of), np.float32)
-        for weight, branch in map(weight_and_measure, terms):
-            if (column := self.column(branch)) is not None:
-                values += weight * column
-        return values
+        columns = [(weight, self.column(measure)) for weight, measure in map(weight_and_measure, terms)]
+        return weighted_sum(columns, len(self._decision_of))
 
     def decides(self, term: Branch) -> bool:
         """Whether it tells any two states of a decision apart."""
