@@ -187,10 +187,8 @@ def clear_cells(rules: Rules, world: World) -> None:
         cell = rules.cells[old.cell]
         cell.mask, cell.twice, rules.chains[old.chain] = cell.terrain_mask, 0, old.next
     rules.work.link_count = rules.terrain_links
-    changed = 0
-    for word in range(rules.standing_words):
-        changed |= rules.work.masked[word] ^ _shown(rules, world, word)
-    if changed:
+    if world.terrain_key != rules.work.masked_key:
+        rules.work.masked_key = world.terrain_key
         _mask_terrain(rules, world)
 
 

@@ -34,7 +34,7 @@ def apply_rule(rules: Rules, world: World, rule: Rule, a: Sprite, b: Sprite) -> 
     payments = run_effect(rule.code, rules, world, rule, a, b)
     # A timed line pays whether or not the effect's condition held.
     world.score += rule.score_change * (1 if rule.timed else payments)
-    world.groups[a.type].is_astir |= rule.changes_a
+    world.astir |= rules.kinds[a.type].update_bit * rule.changes_a
     if (a.x, a.y, a.w, a.h) != place:
         relink(rules, world, a)
         forget_partners(rules)

@@ -34,6 +34,7 @@ Planes = Annotated[Any, record_type(record(marks=("u1", MAX_CELLS * MAX_TYPES)))
 def load_level(rules: Rules, world: World, packed: World, listing: Listing) -> int:
     """Make the listed sprites and timers in a zeroed world; returns its packed size."""
     tabulate_lines(rules)
+    world.terrain_key = 1
     world.avatar = world.free_slot = world.timers = NONE
     for sprite_type in range(rules.type_count):
         world.groups[sprite_type].head = world.groups[sprite_type].tail = NONE

@@ -71,7 +71,7 @@ def relink(rules: Rules, world: World, sprite: Sprite) -> None:
     """Take note of a sprite that has just been made or moved."""
     work, interests = rules.work, rules.kinds[sprite.type].interests
     locate(rules, sprite)
-    world.groups[sprite.type].is_astir = True
+    world.astir |= rules.kinds[sprite.type].update_bit
     if not work.grid_ready:
         return
     if not interests or is_still_linked(rules, sprite) or _stays_aloof(rules, sprite):
@@ -121,10 +121,11 @@ def build_grid(rules: Rules, world: World) -> None:
     work.epoch, work.effort, work.pending, work.at_edge = work.epoch + 1, 0, rules.always_pending, 0
     work.grid_ready, work.resurveys, work.terrain_met = True, 0, 0
     work.crowds = work.shortlisted = crowds = _choose_crowds(rules, world)
-    for index in range(rules.linked_count):
-        sprite_type = rules.linked_types[index]
-        if world.groups[sprite_type].head != NONE and not crowds & bit(sprite_type):
-            _link_group(rules, world, sprite_type, False)
+    for word in range((rules.type_count + 63) >> 6):
+        types = rules.linked[word] & world.pooled & ~crowds
+        while types:
+            _link_group(rules, world, 64 * word + lowest_bit(types), False)
+            types &= types - 1
     while crowds:
         if not _survey(rules, world, lowest_bit(crowds)):
             _disband(rules, world, lowest_bit(crowds))
@@ -134,7 +135,7 @@ def build_grid(rules: Rules, world: World) -> None:
 @inlined
 def _choose_crowds(rules: Rules, world: World) -> int:
     """Of two numerous types that collide, the larger is the crowd."""
-    eligible, concerns, rest = 0, 0, rules.crowdable
+    eligible, concerns, rest = 0, 0, rules.crowdable & world.pooled
     while rest:
         sprite_type, rest = lowest_bit(rest), rest & (rest - 1)
         group, kind = world.groups[sprite_type], rules.kinds[sprite_type]

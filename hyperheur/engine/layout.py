@@ -122,11 +122,9 @@ PURSUIT = record(target="i4", x="i4", y="i4", w="i4", h="i4", known="?", known_x
 VANISHED = -2  # a pursuit's target that is now only a rectangle
 
 # The sprites of one type. `razed` is a hash of where its destroyed terrain stood, `made` says whether it has ever had
-# a sprite, and `shot` whether something that the avatar made has collided with one. Unless it `is_astir`, an update
-# would change nothing. If its terrain has been raised in play, `raised_id` is the id of the first piece.
-GROUP = record(
-    head="i4", tail="i4", count="i4", dead="i4", razed="i4", made="?", shot="?", is_astir="?", raised_id="i8"
-)
+# a sprite, and `shot` whether something that the avatar made has collided with one. If its terrain has been raised
+# in play, `raised_id` is the id of the first piece.
+GROUP = record(head="i4", tail="i4", count="i4", dead="i4", razed="i4", made="?", shot="?", raised_id="i8")
 # These fields, the avatar's sprite and its own shots (see `own_shots.py`) are a world's own part.
 # All the rest is its scene.
 OWN_FIELDS = {
@@ -142,6 +140,9 @@ WORLD = record(
     # The forward model's notes on the scene, which a tick sets to 0.
     scene_name="i8",  # Worlds with the same name have the same scene.
     scene_key="i8",
+    terrain_key="i8",  # a hash of which pieces have been destroyed
+    pooled="i8",  # mask of the types that may have sprites in the pool
+    astir="i8",  # mask of the places in the order of updates at which one may change anything
     score="f8",
     unpaid="i8",  # a bit for each collecting rule, set if its last run scored nothing
     tick="i4",
@@ -170,12 +171,14 @@ KIND = record(
     interests="i8",  # mask of the types that it meets in some pair
     actions="i4",  # bit n stands for action n
     crowd_size="i4",  # the fewest of its sprites that make a crowd
+    update_bit="i8",  # in `world.astir`; 0 for an avatar
     purse_index="i4",
     resource_limit="i4",
     can_be_made="?",
     is_avatar="?",
     feels_ground="?",
     can_rest="?",  # Its update only takes note of what effects have done.
+    is_counted="?",  # by some termination
     is_pursued="?",
     pursues="?",
     picks_missiles="?",
@@ -228,6 +231,7 @@ WORK = record(
     terrain_met="i8",  # mask of the types whose terrain shares a cell with a linked pool sprite
     crowds="i8",  # mask of the types that are linked only in part
     shortlisted="i8",  # mask of the crowds whose shortlist still has all that may collide
+    masked_key="i8",  # the `terrain_key` of what the cells' masks show
     survey="i8",  # counts surveys of crowds
     resurveys="i8",  # those that this tick's effects have caused
     doomed_types="i8",
@@ -301,7 +305,8 @@ RULES = record(
     standing_words="i8",
     sprite_cap="i8",
     update_count="i8",
-    linked_count="i8",
+    exact_bits="i8",  # all, if a mask can tell the types apart; otherwise none
+    shot_places="i8",  # mask of the own shots' places in the order of updates
     judged_from="i8",  # the tick from which a termination may hold though no count has changed
     edge_count="i8",
     pair_count="i8",
@@ -314,8 +319,8 @@ RULES = record(
     shot_interests="i8",
     crowdable="i8",  # mask of the types that can be crowds
     work=WORK,
-    update_order=("i4", 2 * MAX_TYPES),  # of the types that can be in the pool; then the own shots again
-    linked_types=("i4", MAX_TYPES),  # of those, the ones that some pair or edge rule names
+    update_order=("i4", MAX_TYPES),  # of the types that can be in the pool
+    linked=("i8", MAX_TYPES // 64),  # a bit for each of those that some pair or edge rule names
     kinds=(KIND, MAX_TYPES),
     rules=(RULE, MAX_RULES),
     terminations=(RULE, MAX_TERMINATIONS),

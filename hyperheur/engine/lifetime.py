@@ -40,7 +40,7 @@ def enrol(rules: Rules, world: World, sprite: Sprite, handle: int, sprite_type: 
     group.count += 1
     world.next_id += 1
     world.total += 1
-    rules.work.counts_changed = True
+    rules.work.counts_changed |= rules.kinds[sprite_type].is_counted
 
 
 @kernel
@@ -128,6 +128,7 @@ def clean_up(rules: Rules, world: World) -> None:
         piece = rules.terrain[number]
         if piece.doomed:  # `swap_twins` may have raised it again.
             piece.doomed = False
+            world.terrain_key ^= scramble(number + 1)
             world.standing[number >> 6] &= ~bit(number)
             world.groups[piece.type].razed += place_hash(piece)
             _retire(rules, world, piece)
@@ -137,7 +138,6 @@ def clean_up(rules: Rules, world: World) -> None:
         work.doomed_types &= work.doomed_types - 1
     world.total -= work.kills
     work.kills = work.doomed_piece_count = 0
-    work.counts_changed = True
 
 
 @inlined
@@ -163,12 +163,14 @@ def _sweep_group(rules: Rules, world: World, sprite_type: int) -> None:
         handle = following
     if handle == NONE:
         group.tail = survivor
+        world.pooled &= ~(bit(sprite_type) * (survivor == NONE) & rules.exact_bits)
 
 
 @kernel
 def _retire(rules: Rules, world: World, sprite: Sprite) -> None:
     world.groups[sprite.type].count -= 1
     world.groups[sprite.type].dead -= sprite.dead
+    rules.work.counts_changed |= rules.kinds[sprite.type].is_counted
     if not rules.kinds[sprite.type].is_pursued:
         return
     # Its pursuers go on to the place where it vanished.

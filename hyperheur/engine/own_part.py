@@ -37,7 +37,7 @@ def load_own_part(rules: Rules, world: World, part: OwnPart) -> None:
     copy_bytes(address_of(world), address_of(part.fields), _FIELDS_SIZE)
     _remove_shots(rules, world)
     for index in range(part.shot_count):
-        _add_shot(world, part.shots[index])
+        _add_shot(rules, world, part.shots[index])
 
 
 @inlined
@@ -47,7 +47,7 @@ def copy_own_part(rules: Rules, target: World, source: World) -> None:
     _remove_shots(rules, target)
     shot = next_shot(rules, source, NONE)
     while shot != NONE:
-        _add_shot(target, source.sprites[shot])
+        _add_shot(rules, target, source.sprites[shot])
         shot = next_shot(rules, source, shot)
 
 
@@ -76,12 +76,12 @@ def _remove_shots(rules: Rules, world: World) -> None:
 
 
 @inlined
-def _add_shot(world: World, saved: Sprite) -> None:
+def _add_shot(rules: Rules, world: World, saved: Sprite) -> None:
     handle = take_slot(world)
     if handle != NONE:
         shot, group = world.sprites[handle], world.groups[saved.type]
         copy_sprite(shot, saved)
         shot.next, shot.handle, shot.id = NONE, handle, world.next_id
         append_to_group(world, shot)
-        group.count, group.is_astir = group.count + 1, True
+        group.count, world.astir = group.count + 1, world.astir | rules.kinds[saved.type].update_bit
         world.next_id, world.total = world.next_id + 1, world.total + 1

@@ -18,7 +18,7 @@ def own_shots(game: GameDescription, placed: Set[int]) -> set[int]:
     shots = {number for number in made if _is_short_lived(game, number)}
     known = {number for other in set(range(len(game.types))) - avatars for number in _named_by(game.types[other])}
     for rule in (*game.rules, *game.terminations):
-        known.update(n for name, key in rule.declaration.keys.items() for n in named_types(key, rule.values[name]))
+        known.update(rule.named_types())
     for first, second, rule in [*game.pairs, *((each, each, rule) for each, rule in (*game.edges, *game.timed))]:
         if _may_fill_a_purse(rule):
             known.update((first, second))

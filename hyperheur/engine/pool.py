@@ -162,6 +162,7 @@ def append_to_group(world: World, sprite: Sprite) -> None:
     else:
         world.sprites[group.tail].next = sprite.handle
     group.tail = sprite.handle
+    world.pooled |= bit(sprite.type)
 
 
 @inlined

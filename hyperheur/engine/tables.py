@@ -15,7 +15,7 @@ from hyperheur.vgdl.description import GameDescription, Level, Rule, SpriteType
 from hyperheur.vgdl.effects import TIMER_KEYS, Trait
 from hyperheur.vgdl.keys import STILL, Form, Key
 
-CROWD_SIZE = 4  # For fewer sprites, a survey costs more than it saves.
+CROWD_SIZE = 2  # For fewer sprites, a survey costs more than it saves.
 _JAVA_SPRITE_CAP = 10_000
 _PURSUING_RULES = ("path_alt_chaser", "random_path_alt_chaser")
 _CATEGORY_FLAGS = {
@@ -176,6 +176,8 @@ class TableBuilder:
         for record, rule in zip(self._rules["terminations"], self._game.terminations, strict=False):
             self._store(record, rule.declaration.keys, rule.values)
             record["code"] = TERMINATION_CODES[rule.declaration.name]
+            for member in {member for named in rule.named_types() for member in self._family(named)}:
+                self._rules["kinds"]["is_counted"][list(self._family(member))] = True
 
     def _fill_interaction(self, record: Any, first: int, second: int, rule: Rule) -> None:
         record["first"], record["second"], record["rule"] = first, second, self._rule_numbers[rule]
@@ -215,10 +217,13 @@ class TableBuilder:
         rules["update_count"], rules["update_order"][: len(order)] = len(order), order
         at_edges = {member for subject, _ in game.edges for member in self._family(subject)}
         linked = [number for number in sorted(pooled) if rules["kinds"]["interests"][number] or number in at_edges]
-        rules["linked_count"], rules["linked_types"][: len(linked)] = len(linked), linked
+        rules["linked"] = [_mask(n for n in linked if n >> 6 == word) for word in range(len(rules["linked"]))]
+        rules["exact_bits"] = _mask(range(64)) if len(game.types) <= 64 else 0
+        for place, number in enumerate(order):
+            rules["kinds"][number]["update_bit"] = 0 if rules["kinds"][number]["is_avatar"] else _mask([place])
         for number in linked:  # A crowd that collides with itself is often disbanded, so it must promise more.
             kind = rules["kinds"][number]
-            kind["crowd_size"] = CROWD_SIZE**2 if kind["interests"] & _mask([number]) else CROWD_SIZE
+            kind["crowd_size"] = CROWD_SIZE**3 if kind["interests"] & _mask([number]) else CROWD_SIZE
         rules["crowdable"] = _mask(self._crowdable([number for number in linked if self._may_be_many(number)]))
 
         # StopCounter's switch can release an earlier counter one tick after the counts changed.
@@ -233,7 +238,7 @@ class TableBuilder:
         avatars = _mask(avatar_types(game))
         rules["shot_types"], rules["own_types"] = _mask(shots), _mask(shots) | avatars
         rules["shot_interests"] = reduce(or_, rules["kinds"]["interests"][shots], 0)
-        rules["update_order"][rules["update_count"] :][: len(shots)] = shots
+        rules["shot_places"] = reduce(or_, rules["kinds"]["update_bit"][shots], 0)
         for rule, number in self._rule_numbers.items():
             record = rules["rules"][number]
             if record["score_change"] or rule.timed:

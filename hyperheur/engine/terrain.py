@@ -10,7 +10,6 @@ from itertools import dropwhile, product
 from hyperheur.engine.layout import NONE
 from hyperheur.vgdl.description import GameDescription, Level, Rule, SpriteType
 from hyperheur.vgdl.effects import Trait
-from hyperheur.vgdl.keys import named_types
 from hyperheur.vgdl.limits import MAX_LEVEL_SPRITES
 
 
@@ -36,9 +35,7 @@ class Terrain:
         """Whether it is a pair's rule, after which no other meets or names its stypeTo."""
         later = list(dropwhile(lambda pair: pair[2] is not rule, self._game.pairs))
         concerned = [number for first, second, _ in later for number in (first, second)]
-        for other in {other for _, _, other in later} - {rule}:
-            keys = other.declaration.keys.items()
-            concerned += [number for name, key in keys for number in named_types(key, other.values[name])]
+        concerned += [number for _, _, other in later if other is not rule for number in other.named_types()]
         is_only_for_pairs = bool(later) and all(rule is not each for _, each in (*self._game.edges, *self._game.timed))
         return is_only_for_pairs and not any(rule.values["stypeTo"] in self._family(number) for number in concerned)
 

@@ -1,6 +1,6 @@
 """One tick of any game."""
 
-from hyperheur.compiling.intrinsics import bit_count
+from hyperheur.compiling.intrinsics import lowest_bit
 from hyperheur.compiling.jit import Entry, inlined
 from hyperheur.engine.behaviours.avatars import NIL, USE
 from hyperheur.engine.binding import termination_holds, update_avatar, update_group
@@ -71,14 +71,23 @@ def _play_scene(rules: Rules, world: World, avatar: Sprite) -> None:
 
 @inlined
 def _update_npcs(rules: Rules, world: World) -> None:
-    count = rules.update_count
-    start, stop = (count, count + bit_count(rules.shot_types)) if rules.work.is_solo else (0, count)
-    for place in range(start, stop):
-        group = world.groups[rules.update_order[place]]
-        kind = rules.kinds[rules.update_order[place]]
-        if group.head != NONE and group.is_astir and not kind.is_avatar:
-            rules.work.prey_type, group.is_astir = NONE, not kind.can_rest
-            update_group(kind.behaviour, rules, world, kind, group.head, group.tail)
+    for first_place in range(0, rules.update_count, 64):
+        # An update may make sprites for a later one, so the mask is read afresh each time.
+        ahead = rules.shot_places if rules.work.is_solo else -1
+        while world.astir & ahead:
+            place = lowest_bit(world.astir & ahead)
+            ahead &= -2 << place
+            if first_place + place < rules.update_count:
+                _update_type(rules, world, rules.update_order[first_place + place])
+
+
+@inlined
+def _update_type(rules: Rules, world: World, sprite_type: int) -> None:
+    group, kind = world.groups[sprite_type], rules.kinds[sprite_type]
+    world.astir &= ~(kind.update_bit * (kind.can_rest | (group.head == NONE)) & rules.exact_bits)
+    if group.head != NONE and not kind.is_avatar:
+        rules.work.prey_type = NONE
+        update_group(kind.behaviour, rules, world, kind, group.head, group.tail)
 
 
 @inlined

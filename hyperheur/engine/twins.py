@@ -65,5 +65,6 @@ def swap_twins(rules: Rules, world: World, rule: Rule, listed: int) -> int:
     group.count, group.raised_id = count, world.next_id
     world.next_id += count
     world.total += count
+    rules.work.counts_changed |= new.is_counted
     rules.work.is_entangled = True  # A solo would see the terrain as it was.
     return count

@@ -35,6 +35,9 @@ class Rule:
     timed: bool = False
     delayed: Rule | None = None  # what addTimer queues
 
+    def named_types(self) -> list[int]:
+        return [number for name, key in self.declaration.keys.items() for number in named_types(key, self.values[name])]
+
 
 @dataclass
 class GameDescription:

@@ -1,5 +1,7 @@
 """Sprites that drift, fade or spawn others."""
 
+import numpy as np
+
 from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.java_random import next_double, next_float, next_int
 from hyperheur.engine.layout import NONE, Kind, Rules, Sprite, World
@@ -56,7 +58,7 @@ def _is_due(world: World, kind: Kind, sprite: Sprite) -> bool:
         sprite.age, sprite.since = 1, world.tick
     # The draw is made on every update, and the phase really is the sum of the two ticks.
     lucky = next_float(world) < kind.prob
-    return bool(lucky and (sprite.since + world.tick) % kind.cooldown == 0)
+    return bool(lucky and np.uint32(sprite.since + world.tick) % np.uint32(kind.cooldown) == 0)
 
 
 @kernel
