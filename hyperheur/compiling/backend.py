@@ -51,7 +51,7 @@ def emit_call(context: Any, builder: Any, lowered: Any, args: Any) -> tuple[Any,
     return context.call_conv.call_function(builder, callee, signature.return_type, signature.args, args)
 
 
-def emit_propagating_call(context: Any, builder: Any, lowered: Any, args: Any) -> Any:
+def emit_propagating_call(context: Any, builder: Any, lowered: Any, args: Any, stays_a_call: bool = False) -> Any:
     """Call a lowered kernel, and pass any exception on to the caller's caller."""
     callee, signature = _declare(context, builder, lowered), lowered.signature
     parts = hook("lean calls")
@@ -61,7 +61,7 @@ def emit_propagating_call(context: Any, builder: Any, lowered: Any, args: Any) -
     with builder.goto_entry_block():
         result = builder.alloca(callee.args[0].type.pointee)
     arguments = context.get_arg_packer(signature.args).as_arguments(builder, args)
-    status = builder.call(callee, [result, builder.function.args[1], *arguments])
+    status = builder.call(callee, [result, builder.function.args[1], *arguments], attrs=["noinline"] * stays_a_call)
     failed = builder.and_(*(builder.icmp_signed("!=", status, code) for code in (parts.RETCODE_OK, parts.RETCODE_NONE)))
     with builder.if_then(failed, likely=False):
         builder.ret(status)

@@ -60,7 +60,7 @@ class Guard:
 
 @dataclass(frozen=True)
 class _Options:
-    inline: bool
+    inline: bool | None  # None leaves it to LLVM
     is_users: bool
 
 
@@ -73,7 +73,7 @@ def _lowered(function: Callable[..., Any]) -> Any:
     options = _KERNELS[function]
     _being_lowered.append(options)
     try:
-        return lower_kernel(function, signature_of(function), options.inline, options.is_users)
+        return lower_kernel(function, signature_of(function), bool(options.inline), options.is_users)
     finally:
         _being_lowered.pop()
 
@@ -89,7 +89,9 @@ def _guards(function: Callable[..., Any]) -> list[tuple[int, Guard]]:
     return [(place, mark) for place, each in enumerate(marks) for mark in each if isinstance(mark, Guard)]
 
 
-def kernel[Function: Callable[..., Any]](function: Function, inline: bool = False, is_users: bool = False) -> Function:
+def kernel[Function: Callable[..., Any]](
+    function: Function, inline: bool | None = None, is_users: bool = False
+) -> Function:
     """Let compiled code call a function. It is compiled once, for its annotations.
 
     A user's has its indices checked, its loops limited, and the guards of the kernels that it calls applied.
@@ -103,7 +105,7 @@ def kernel[Function: Callable[..., Any]](function: Function, inline: bool = Fals
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         for place, guard in _guards(function) if _being_lowered and _being_lowered[-1].is_users else ():
             emit_propagating_call(context, builder, _lowered(guard.check), [args[0], args[place]])
-        return emit_propagating_call(context, builder, _lowered(function), args)
+        return emit_propagating_call(context, builder, _lowered(function), args, stays_a_call=inline is False)
 
     type_callable(function)(lambda context: declared)
     lower_builtin(function, types.VarArg(types.Any))(generate)
@@ -113,6 +115,11 @@ def kernel[Function: Callable[..., Any]](function: Function, inline: bool = Fals
 def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel that is small and hot enough to be copied into every caller."""
     return kernel(function, inline=True)
+
+
+def outlined[Function: Callable[..., Any]](function: Function) -> Function:
+    """A kernel that is never copied into its caller, whose usual path then has the registers to itself."""
+    return kernel(function, inline=False)
 
 
 class Entry:

@@ -5,7 +5,7 @@ from types import ModuleType
 from typing import Any
 
 from hyperheur.compiling.intrinsics import switch
-from hyperheur.compiling.jit import kernel
+from hyperheur.compiling.jit import outlined
 from hyperheur.engine import terminations
 from hyperheur.engine.behaviours import avatars, npcs, simple
 from hyperheur.engine.cells import locate
@@ -31,7 +31,7 @@ def _bind(
 def _for_whole_group(behaviour: Callable[..., None]) -> Callable[..., None]:
     """A loop of its own for each behaviour, so that the choice is made once for a type."""
 
-    @kernel
+    @outlined
     def update_group(rules: Rules, world: World, kind: Kind, first: int, last: int) -> None:
         # A sprite made by one of its own type comes after `last`, and waits for the next tick.
         handle = first

@@ -4,7 +4,7 @@ A ring of cells around the level holds whatever has left the screen.
 """
 
 from hyperheur.compiling.intrinsics import lowest_bit
-from hyperheur.compiling.jit import inlined, kernel
+from hyperheur.compiling.jit import inlined, kernel, outlined
 from hyperheur.engine.layout import (
     END,
     GRID_FULL,
@@ -197,7 +197,7 @@ def _shown(rules: Rules, world: World, word: int) -> int:
     return int(world.standing[word] | rules.twinned[word])
 
 
-@kernel
+@outlined
 def _mask_terrain(rules: Rules, world: World) -> None:
     """A destroyed piece keeps its link, since all worlds share it; but left in the mask, it would set off pairs."""
     for word in range(rules.standing_words):

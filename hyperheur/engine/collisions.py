@@ -1,7 +1,7 @@
 """Running the timed, edge and pair effects of one tick."""
 
 from hyperheur.compiling.intrinsics import lowest_bit
-from hyperheur.compiling.jit import inlined, kernel
+from hyperheur.compiling.jit import inlined, kernel, outlined
 from hyperheur.engine.binding import run_effect
 from hyperheur.engine.cells import is_at_edge, may_touch
 from hyperheur.engine.effects.killing import is_shielded
@@ -63,7 +63,7 @@ def run_timers(rules: Rules, world: World) -> None:
             queue_timer(world, world.tick + rule.timer, number, subject)
 
 
-@inlined
+@outlined
 def run_edges(rules: Rules, world: World) -> None:
     for number in range(rules.edge_count):
         edge = rules.edges[number]
@@ -110,11 +110,14 @@ def _run_pair(rules: Rules, world: World, pair: Interaction) -> None:
         while handle != NONE and world.sprites[handle].id < first_new_id:
             a = world.sprites[handle]
             if feels_ground or may_touch(rules, a, pair.second_mask):
-                collide(rules, world, pair, a, first_new_id)
+                if feels_ground | rules.rules[pair.rule].in_batch:
+                    _collide_unusually(rules, world, pair, a, first_new_id)
+                else:
+                    collide(rules, world, pair, a, first_new_id, False, False)
             handle = next_candidate(rules, a)
 
 
-@inlined
+@outlined
 def _collide_terrain(rules: Rules, world: World, pair: Interaction, sprite_type: int, first_new_id: int) -> None:
     """Terrain is plentiful, so its pieces are found from the second family's side."""
     work, kind = rules.work, rules.kinds[sprite_type]
@@ -128,28 +131,36 @@ def _collide_terrain(rules: Rules, world: World, pair: Interaction, sprite_type:
             place = lowest_bit(work.touched[word] & world.standing[word] & ahead)
             ahead = ~(bit(place) | (bit(place) - 1))
             a, shoves = rules.terrain[64 * word + place], work.shoves
-            collide(rules, world, pair, a, first_new_id)
+            collide(rules, world, pair, a, first_new_id, False, rules.rules[pair.rule].in_batch)
             if work.shoves != shoves:
                 mark_touched_pieces(rules, world, pair, sprite_type)
 
 
+@outlined
+def _collide_unusually(rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_id: int) -> None:
+    collide(rules, world, pair, a, first_new_id, rules.kinds[a.type].feels_ground, rules.rules[pair.rule].in_batch)
+
+
 @inlined
-def collide(rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_id: int) -> None:
-    rule, feels_ground = rules.rules[pair.rule], rules.kinds[a.type].feels_ground
+def collide(
+    rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_id: int, feels_ground: bool, in_batch: bool
+) -> None:
+    """Where a caller passes constant flags, the code for walkers and batches is compiled away."""
+    rule = rules.rules[pair.rule]
     # Once doomed, it meets nobody else; but a batch is met regardless, and a walker still feels for the ground.
-    stops_when_doomed = not rule.in_batch and not feels_ground
+    stops_when_doomed = not in_batch and not feels_ground
     if world.fault or (a.doomed and stops_when_doomed):
         return
-    rules.work.partner_count = count = gather_partners(rules, world, pair, a, first_new_id)
+    rules.work.partner_count = count = gather_partners(rules, world, pair, a, first_new_id, feels_ground)
     rules.work.effort += count
     for index in range(count):
         b = partner(rules, world, index)
-        if not rule.in_batch:
+        if not in_batch:
             if feels_ground:
                 probe_ground(rules, a, b)
             if a.doomed or (index and not overlap(a, b)):  # An earlier partner may have parted them.
                 continue
-        if index == 0 or not rule.in_batch:
+        if index == 0 or not in_batch:
             apply_rule(rules, world, rule, a, b)
         note_contact(rules, world, a, b)
         if a.doomed and stops_when_doomed:

@@ -9,7 +9,7 @@ survey is made again if an effect brings one of the crowd's concerns into a new 
 """
 
 from hyperheur.compiling.intrinsics import lowest_bit
-from hyperheur.compiling.jit import inlined, kernel
+from hyperheur.compiling.jit import inlined, kernel, outlined
 from hyperheur.engine.cells import (
     Span,
     cell_span,
@@ -169,7 +169,7 @@ def _link_group(rules: Rules, world: World, sprite_type: int, was_crowd: bool) -
     _note_links(rules, sprite_type, met, at_edge)
 
 
-@kernel
+@outlined
 def _disband(rules: Rules, world: World, crowd: int) -> None:
     """Link the rest of a crowd, and treat it as any other type until the tick ends."""
     rules.work.crowds &= ~bit(crowd)

@@ -2,7 +2,7 @@
 
 from hyperheur.compiling.bits import scramble
 from hyperheur.compiling.intrinsics import lowest_bit
-from hyperheur.compiling.jit import inlined, kernel
+from hyperheur.compiling.jit import inlined, kernel, outlined
 from hyperheur.engine.grid import relink
 from hyperheur.engine.layout import NONE, TERRAIN, VANISHED, Rules, Sprite, World
 from hyperheur.engine.pool import (
@@ -119,7 +119,7 @@ def place_hash(piece: Sprite) -> int:
     return scramble((piece.x << 32) + piece.y + 1) >> 32
 
 
-@kernel
+@outlined
 def clean_up(rules: Rules, world: World) -> None:
     """Apply the kill list."""
     work = rules.work

@@ -5,7 +5,7 @@ been run or something moves; otherwise two piles in one cell would cost the prod
 """
 
 from hyperheur.compiling.intrinsics import lowest_bit
-from hyperheur.compiling.jit import inlined, kernel
+from hyperheur.compiling.jit import inlined, kernel, outlined
 from hyperheur.engine.cells import Span, cell_span, first_cell, first_link, next_cell, span_of
 from hyperheur.engine.grid import first_candidate, next_candidate
 from hyperheur.engine.layout import END, MAX_LINKS, NONE, TERRAIN, Interaction, Rules, Sprite, World
@@ -32,7 +32,7 @@ def probe_ground(rules: Rules, a: Sprite, b: Sprite) -> None:
         a.on_ground = True
 
 
-@kernel
+@outlined
 def _sort_partners(rules: Rules, count: int) -> int:
     """Shell sort, which stays quick when thousands pile up in one cell; returns how many are distinct."""
     partners, start, gap = rules.work.partners, rules.work.first_partner, count
@@ -61,9 +61,11 @@ def forget_partners(rules: Rules) -> None:
 
 
 @inlined
-def gather_partners(rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_id: int) -> int:
+def gather_partners(
+    rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_id: int, feels_ground: bool
+) -> int:
     """Let `partner` give the sprites of the pair's second family that overlap a; returns how many."""
-    work, feels_ground = rules.work, rules.kinds[a.type].feels_ground
+    work = rules.work
     span = cell_span(rules, a, 0, _PROBE_DEPTH) if feels_ground else span_of(a)
     stack = work.stacks[span[0]]
     # A walker's search has a side effect, and a member of the second family is missing from its own list.
@@ -73,7 +75,7 @@ def gather_partners(rules: Rules, world: World, pair: Interaction, a: Sprite, fi
         work.first_partner = stack.start
         return int(stack.count)
     work.first_partner = work.kept_partners
-    count = _search(rules, world, pair, a, first_new_id, span)
+    count = _search(rules, world, pair, a, first_new_id, span, feels_ground)
     if count >= _WORTH_KEEPING and can_share and work.kept_partners + count <= MAX_LINKS:
         stack.x, stack.y, stack.w, stack.h = a.x, a.y, a.w, a.h
         stack.era, stack.start, stack.count = work.stack_era, work.first_partner, count
@@ -82,7 +84,9 @@ def gather_partners(rules: Rules, world: World, pair: Interaction, a: Sprite, fi
 
 
 @inlined
-def _search(rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_id: int, span: Span) -> int:
+def _search(
+    rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_id: int, span: Span, feels_ground: bool
+) -> int:
     count, (cell, row_end) = 0, first_cell(span)
     while cell != NONE:
         types = rules.cells[cell].mask & pair.second_mask
@@ -90,32 +94,21 @@ def _search(rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_
             number, types = first_link(rules, lowest_bit(types), cell), types & (types - 1)
             while number != END:
                 link = rules.links[number]
-                count += _note_if_partner(rules, world, pair, a, link.handle, link.type, first_new_id, count)
+                rank, b = rules.ranks[pair.second, link.type], sprite_of(rules, world, link.handle)
+                if rank != NONE and link.handle != a.handle and b.id < first_new_id and _exists(world, link.handle):
+                    if feels_ground:
+                        probe_ground(rules, a, b)
+                    key = (((rank << _ID_BITS) | b.id) << _HANDLE_BITS) | link.handle
+                    rules.work.partners[rules.work.first_partner + count] = key
+                    count += overlap(a, b)
                 number = link.next
         cell, row_end = next_cell(rules, span, cell, row_end)
     return _sort_partners(rules, count) if count > 1 else count
 
 
 @inlined
-def _note_if_partner(
-    rules: Rules,
-    world: World,
-    pair: Interaction,
-    a: Sprite,
-    handle: int,
-    sprite_type: int,
-    first_new_id: int,
-    count: int,
-) -> bool:
-    rank, b = rules.ranks[pair.second, sprite_type], sprite_of(rules, world, handle)
-    if rank == NONE or handle == a.handle or b.id >= first_new_id:
-        return False
-    if handle >= TERRAIN and not is_standing(world, handle - TERRAIN):
-        return False
-    if rules.kinds[a.type].feels_ground:
-        probe_ground(rules, a, b)
-    rules.work.partners[rules.work.first_partner + count] = (((rank << _ID_BITS) | b.id) << _HANDLE_BITS) | handle
-    return overlap(a, b)
+def _exists(world: World, handle: int) -> bool:
+    return handle < TERRAIN or is_standing(world, handle - TERRAIN)
 
 
 @kernel

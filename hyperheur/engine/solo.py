@@ -6,7 +6,7 @@ just the own part, and holds if that keeps clear of the footprint and sets off n
 """
 
 from hyperheur.compiling.intrinsics import lowest_bit, record_at
-from hyperheur.compiling.jit import inlined, kernel
+from hyperheur.compiling.jit import inlined, outlined
 from hyperheur.engine.cells import clear_cells, first_cell, is_at_edge, next_cell, span_of
 from hyperheur.engine.collisions import apply_rule, collide
 from hyperheur.engine.layout import FOOTPRINT, NONE, Footprint, Rules, Sprite, World
@@ -36,7 +36,7 @@ def _mark(rules: Rules, cell: int, sprite_type: int, avatars_interests: int) -> 
     word.for_shots |= (rules.shot_interests >> sprite_type & 1) << (cell & 63)
 
 
-@kernel
+@outlined
 def trace_footprint(rules: Rules, world: World, avatar: Sprite) -> None:
     """Call it after the pairs have run, and before the dead are cleared away."""
     footprint, interests = _footprint_at(rules.work.footprint), rules.kinds[avatar.type].interests
@@ -59,7 +59,7 @@ def trace_footprint(rules: Rules, world: World, avatar: Sprite) -> None:
             handle = world.sprites[handle].next
 
 
-@inlined
+@outlined
 def collide_alone(rules: Rules, world: World) -> None:
     """Run the edge rules and pairs of the avatar and each shot, or stop with `work.is_entangled` set."""
     clear_cells(rules, world)
@@ -91,7 +91,7 @@ def _collide_with_terrain(rules: Rules, world: World, sprite: Sprite) -> None:
                 work.is_entangled = True
                 return
             forget_partners(rules)
-            collide(rules, world, pair, sprite, world.next_id)
+            collide(rules, world, pair, sprite, world.next_id, False, rules.rules[pair.rule].in_batch)
             terrain = _terrain_met(rules, sprite)
 
 

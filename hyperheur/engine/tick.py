@@ -1,7 +1,7 @@
 """One tick of any game."""
 
 from hyperheur.compiling.intrinsics import lowest_bit
-from hyperheur.compiling.jit import Entry, inlined
+from hyperheur.compiling.jit import Entry, inlined, outlined
 from hyperheur.engine.behaviours.avatars import NIL, USE
 from hyperheur.engine.binding import termination_holds, update_avatar, update_group
 from hyperheur.engine.cells import locate
@@ -90,7 +90,7 @@ def _update_type(rules: Rules, world: World, sprite_type: int) -> None:
         update_group(kind.behaviour, rules, world, kind, group.head, group.tail)
 
 
-@inlined
+@outlined
 def _judge(rules: Rules, world: World) -> None:
     counters_stopped = world.counters_stopped
     world.outcome = _outcome_by_terminations(rules, world)

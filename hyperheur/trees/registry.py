@@ -154,7 +154,7 @@ def checked_kernel[Function: Callable[..., Any]](function: Function) -> Function
         raise refusal(function, "never returns: it always raises, or loops for ever")
     if _draws_at_random(function):
         raise refusal(function, "cannot draw random numbers, which no seed would repeat; use imagine for chance")
-    return kernel(function, inline=not _is_built_in(function), is_users=not _is_built_in(function))
+    return kernel(function, inline=None if _is_built_in(function) else True, is_users=not _is_built_in(function))
 
 
 def _draws_at_random(function: Callable[..., Any]) -> bool:
