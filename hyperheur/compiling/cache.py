@@ -25,7 +25,7 @@ _OWN_FOLDER = re.compile(f"[0-9a-f]{{{_DIGITS}}}")
 _OWN_CONTENT = re.compile(rf"{_LOCK}|[^/]*_[0-9a-f]{{40}}(/[^/]+\.nb[ci](\.tmp\.\w+)?)?")
 _UNUSED_SECONDS = 30 * 24 * 3600
 
-on_compiling: dict[str, Callable[[], None]] = {}  # by an entry's name; called once, if it is not found in the cache
+on_compiling: list[Callable[[], None]] = []  # Each is called once, when some entry is not found in the cache.
 
 
 @contextmanager
@@ -57,8 +57,8 @@ class _CompileListener(event.Listener):
     def on_start(self, compiler_pass: Any) -> None:
         if compiler_pass.data["qualname"].rpartition(".")[2] == self._function_name:
             _before_compiling(self._root)
-            if react := on_compiling.pop(self._function_name, None):
-                react()
+            while on_compiling:
+                on_compiling.pop()()
 
     def on_end(self, compiler_pass: Any) -> None:
         pass

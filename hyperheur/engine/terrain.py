@@ -41,7 +41,8 @@ class Terrain:
 
     def stacked_types(self) -> set[tuple[int, int]]:
         """The pairs of types that share a cell somewhere."""
-        by_cell, forms = defaultdict(list), {number: [number] for number in self.piece_counts}
+        by_cell: defaultdict[tuple[int, int], list[int]] = defaultdict(list)
+        forms = {number: [number] for number in self.piece_counts}
         for twin, original in self.originals.items():
             forms[original].append(twin)
         for number, column, row in self._level.placements:

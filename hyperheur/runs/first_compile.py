@@ -1,4 +1,4 @@
-"""The first compile on two cores: while this process compiles the tick, a helper compiles what agents need next.
+"""Compiling on two cores: this process starts with the tick, and a helper with what an agent needs last.
 
 The two share only the cache and its locks, so a helper that fails or is cut short loses nothing but time.
 """
@@ -12,6 +12,7 @@ from subprocess import DEVNULL, PIPE, Popen
 
 from hyperheur.agents.catalogue import AGENTS
 from hyperheur.agents.placement import usable_cores
+from hyperheur.agents.policy import AgentKind
 from hyperheur.compiling.cache import on_compiling
 from hyperheur.compiling.jit import Entry
 from hyperheur.search.rollout import RolloutPlayer
@@ -20,7 +21,7 @@ from hyperheur.trees.set_files import load_primitive_set
 
 @contextmanager
 def helped_compiling(agent: object) -> Iterator[None]:
-    """The helper starts only if the tick has to be compiled. It ends with the block, whatever it has left undone."""
+    """Loads the agent's searches after the block. A helper starts only if something must be compiled, and ends then."""
     with ExitStack() as stack:
 
         def start_helper() -> None:
@@ -29,10 +30,16 @@ def helped_compiling(agent: object) -> Iterator[None]:
                 helper = stack.enter_context(Popen(command, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL))
                 stack.callback(helper.kill)
 
-        if usable_cores() > 1 and isinstance(agent, str) and agent in AGENTS:
-            on_compiling["tick"] = start_helper
-            stack.callback(on_compiling.pop, "tick", None)
+        kind = AGENTS.get(agent) if isinstance(agent, str) else None
+        if kind and usable_cores() > 1:
+            on_compiling.append(start_helper)
+            stack.callback(on_compiling.clear)
         yield
+        Entry.load_beside(*_searches_of(kind))
+
+
+def _searches_of(kind: AgentKind | None) -> tuple[type, ...]:
+    return kind.policy.searches if kind and kind.policy else ()
 
 
 def _exit_with_parent() -> None:
@@ -46,7 +53,8 @@ def _help(agent: str) -> None:
     if kind.gp_prefix is not None:
         Entry.load_beside(RolloutPlayer)
         load_primitive_set(kind.defaults.get("primitives", "default")).compile_members()
-    Entry.load_beside(*reversed(kind.policy.searches if kind.policy else ()))
+    for each in (kind, *AGENTS.values()):  # Any time that is left spares later commands a wait.
+        Entry.load_beside(*reversed(_searches_of(each)))
 
 
 if __name__ == "__main__":

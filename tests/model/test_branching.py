@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import pytest
 from random_games import random_game
-from support import MAZE, SHARED, TESTS, make_game, needs_shared, observe
+from support import SHARED, TESTS, Bench, make_game, needs_shared
 
 from hyperheur import HyperheurError, load_game
 from hyperheur.compiling.bits import random_member
@@ -14,10 +14,9 @@ from hyperheur.compiling.jit import Block, Entry, kernel
 from hyperheur.compiling.record_types import overlay_type, record, record_type
 from hyperheur.engine.layout import NONE, SPRITE, WORLD, World
 from hyperheur.model.branching import branch
-from hyperheur.model.forward import PLAYING, copy, draw, legal_actions, try_action
-from hyperheur.model.forward_model import ForwardModel
+from hyperheur.model.forward import PLAYING, copy, draw, evaluate, legal_actions, try_action
 from hyperheur.model.keys import state_key
-from hyperheur.model.records import ACTION_COUNT, SIM_STATE, STORE, Model, SimState, rules_in, world_in
+from hyperheur.model.records import ACTION_COUNT, SIM_STATE, STORE, EvaluatorRecord, Model, SimState, rules_in, world_in
 from hyperheur.model.store import OVERRUN, empty, put_away, take_out
 from hyperheur.vgdl.effects import EFFECTS, Trait
 from hyperheur.vgdl.library import BUILT_IN, games_under
@@ -75,7 +74,7 @@ def are_alike(model: Model, state: SimState, twin: SimState) -> bool:
 
 
 @Entry
-def count_differences(model: Model, beam: Beam, steps: int) -> int:
+def count_differences(model: Model, evaluator: EvaluatorRecord, beam: Beam, steps: int) -> int:
     """A few lines go on at random, each beside a twin that makes only whole ticks. One that ends starts again."""
     differences = 0
     for step in range(steps):
@@ -97,20 +96,19 @@ def count_differences(model: Model, beam: Beam, steps: int) -> int:
                 branch(model, beam.child, beam.parent, action, seed)
                 try_action(model, beam.twin, twin, action, seed)
                 differences += not are_alike(model, beam.child, beam.twin)
+                differences += evaluate(model, evaluator, beam.child) != evaluate(model, evaluator, beam.twin)
             differences += not are_alike(model, beam.parent, twin)
             beam.stored[line] = put_away(model, beam.store, beam.child)
             copy(model, twin, beam.twin)
     return differences
 
 
-def compare(game, steps):
+def compare(game, steps, formula="0"):
     """How many branches differ from their twins, and the share that needed no whole tick."""
-    observation, beam = observe(game.start(1)), Block(BEAM)
-    model, work = ForwardModel(observation, 1), game.rules.record["work"]
-    model.observe(observation)
+    bench, beam, work = Bench(game.start(1), formula), Block(BEAM), game.rules.record["work"]
     epoch = int(work["epoch"])
-    differences = model.run(count_differences, 10**9, beam.address, steps)
-    return differences, 2 * (1 - (int(work["epoch"]) - epoch) / model.calls)
+    differences = bench.model.run(count_differences, 10**9, bench.evaluator.address, beam.address, steps)
+    return differences, 2 * (1 - (int(work["epoch"]) - epoch) / bench.model.calls)
 
 
 def check_folders(*folders, steps):
@@ -145,12 +143,19 @@ def test_random_games_branch_as_they_step():
     assert shared > 50
 
 
-def test_a_walk_among_walls_and_bats_seldom_needs_a_whole_tick():
-    differences, share = compare(
-        make_game("wwwwwww\nwA.w.bw\nw..w.gw\nwwwwwww", MAZE.replace("ShootAvatar stype=dart", "MovingAvatar")), 100
-    )
+def test_walking_and_shooting_beside_a_bat_seldom_needs_a_whole_tick():
+    differences, share = compare(make_game("wwwwwww\nwA.w.bw\nw..w.gw\nwwwwwww"), 100)
     assert not differences
     assert share > 0.9
+
+
+@pytest.mark.parametrize("target", ["bat", "dart", "avatar"])
+def test_what_templates_keep_of_a_scene_holds_for_every_branch(target):
+    level = "wwwwwwwwwwww\nwA.........w\nw..o.......w\nwwww.wwwwwww\nwbbbbbbbb.gw\nw.o........w\nwwwwwwwwwwww"
+    terms = [f"{name}({sprite}, {target})" for name in ("beside", "moves_to_bring") for sprite in ("crate", "bat")]
+    differences, share = compare(make_game(level), 200, " + ".join(terms))
+    assert not differences
+    assert share > 0.5
 
 
 def test_an_effect_that_is_wrongly_called_private_is_noticed(monkeypatch):

@@ -15,11 +15,11 @@ def helpers():
     return [child for child in psutil.Process().children() if first_compile.__name__ in child.cmdline()]
 
 
-def test_it_starts_only_when_the_tick_is_compiled_and_ends_with_the_block(monkeypatch):
+def test_it_starts_only_when_something_is_compiled_and_ends_with_the_block(monkeypatch):
     monkeypatch.setattr(first_compile, "usable_cores", lambda: 2)
     with helped_compiling("gp"):
         assert not helpers()
-        on_compiling["tick"]()
+        on_compiling.pop()()
         (helper,) = helpers()
     assert not helper.is_running()
     assert not on_compiling
