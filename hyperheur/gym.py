@@ -44,7 +44,7 @@ class VGDLEnv(gymnasium.Env[Grid, np.int64]):
         self.render_mode = render_mode
         self._path = find_game(game, games).absolute()
         self._use(load_game(game, level, games=games))
-        self.actions, self._shape = _actions_of(self.game), self.game._planes_shape
+        self.actions, self._shape = _actions_of(self.game), self.game._planes.shape
         self.action_space = gymnasium.spaces.Discrete(len(self.actions))
         self.observation_space = gymnasium.spaces.Box(0, 1, self._shape, np.uint8)
 
@@ -95,7 +95,7 @@ class VGDLEnv(gymnasium.Env[Grid, np.int64]):
         path = find_level(self._path, int(level) if isinstance(level, np.integer) else level)
         game = _load(self.game.sources[0], read_source(path))
         advice = "Make another environment for it."
-        if (shape := game._planes_shape) != self._shape:
+        if (shape := game._planes.shape) != self._shape:
             raise HyperheurError(f"level {level} has the shape {shape}, not this environment's {self._shape}. {advice}")
         if not set(_actions_of(game)) <= set(self.actions):
             raise HyperheurError(f"level {level} has an avatar with actions that this environment lacks. {advice}")

@@ -125,6 +125,8 @@ def list_sprites(rules: Rules, world: World, source: World, listing: Listing, wi
 def mark_planes(rules: Rules, world: World, source: World, planes: Planes) -> None:
     """Mark, by row, column and type, the cell of each visible sprite's centre."""
     unpack_world(rules, world, source)
+    for index in range(rules.rows * rules.columns * rules.type_count):
+        planes.marks[index] = 0
     for sprite_type in range(rules.type_count):
         for index in range(0 if rules.kinds[sprite_type].hidden else list_group(rules, world, sprite_type, 0)):
             sprite = sprite_of(rules, world, rules.work.found[index])

@@ -99,7 +99,6 @@ class Game:
         level = parse_level(level_source, self.description)
         self.columns, self.rows, self.block_size = level.columns, level.rows, level.block_size
         self.type_names = tuple(sprite_type.name for sprite_type in self.description.types)
-        self._planes_shape = (self.rows, self.columns, len(self.type_names))
         self.warnings = (*self.description.warnings, *level.warnings)
 
         self.rules = Block(layout.RULES)
@@ -108,6 +107,8 @@ class Game:
         self._amounts = self._listing.record["amounts"][: len(self.type_names)]
         self._row_bytes, self._packed_bytes = self._listing.record["rows"].view(np.uint8).data, self._packed.bytes
         self._sprite_bytes = self._world.record["sprites"].view(np.uint8).data
+        self._planes = np.zeros((self.rows, self.columns, len(self.type_names)), np.uint8)
+        self._planes_address = self._planes.ctypes.data
         self._lock = threading.Lock()  # held from a call until its result has been read from the scratch blocks
         for entry in (controlled_type, list_sprites, list_holdings, log_events, reseed_packed):
             entry.load()  # An agent's clock may be running when they are first called.
@@ -263,10 +264,10 @@ class State(Displayable):
     def _planes(self) -> np.ndarray[Any, np.dtype[np.uint8]]:
         """By row, column and type: 1 where a visible sprite has its centre."""
         game = self.game
-        (rules, world, _), planes = game._addresses, np.zeros(game._planes_shape, np.uint8)
+        rules, world, _ = game._addresses
         with game._lock:
-            mark_planes.call(rules, world, self.packed, pointer_to(planes))
-        return planes
+            mark_planes.call(rules, world, self.packed, game._planes_address)
+            return game._planes.copy()
 
     def _list(self, entry: Entry, *options: int) -> Any:
         game = self.game

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 
 from hyperheur.evolution.cases import OutOfWork
-from hyperheur.evolution.columns import weighted_sum
 from hyperheur.model.observation import UNLIMITED
 from hyperheur.search.examples import LevelExamples
 from hyperheur.trees.branches import Branch
@@ -54,8 +53,12 @@ class Ranking:
 
     def sum_of(self, terms: Sequence[Branch]) -> Array:
         """From their columns."""
-        columns = [(weight, self.column(measure)) for weight, measure in map(weight_and_measure, terms)]
-        return weighted_sum(columns, len(self._decision_of))
+        total = None
+        for weight, measure in map(weight_and_measure, terms):
+            if (column := self.column(measure)) is not None:
+                scaled = weight * column
+                total = scaled if total is None else np.add(total, scaled, total)
+        return np.zeros(len(self._decision_of), np.float32) if total is None else total
 
     def decides(self, term: Branch) -> bool:
         """Whether it tells any two states of a decision apart."""
