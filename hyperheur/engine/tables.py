@@ -223,7 +223,7 @@ class TableBuilder:
             rules["kinds"][number]["update_bit"] = 0 if rules["kinds"][number]["is_avatar"] else _mask([place])
         for number in linked:  # A crowd that collides with itself is often disbanded, so it must promise more.
             kind = rules["kinds"][number]
-            kind["crowd_size"] = CROWD_SIZE**3 if kind["interests"] & _mask([number]) else CROWD_SIZE
+            kind["crowd_size"] = 4 * CROWD_SIZE if kind["interests"] & _mask([number]) else CROWD_SIZE
         rules["crowdable"] = _mask(self._crowdable([number for number in linked if self._may_be_many(number)]))
 
         # StopCounter's switch can release an earlier counter one tick after the counts changed.
