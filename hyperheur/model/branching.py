@@ -33,12 +33,10 @@ def branch_on(model: Model, child: SimState, parent: SimState, action: int) -> N
 
 @inlined
 def _branch(model: Model, child: SimState, parent: SimState, action: int, generators: Generators) -> None:
-    if not has_calls(model):
-        return
     # A scene that follows by itself is named after the last one and the generators.
     name = scramble(scene_name(model, world_in(parent)) ^ generators[0] ^ scramble(generators[1]))
     scene = find_scene(model.next_scenes, name)
-    if scene and _play_solo(model, child, parent, action, scene):
+    if scene and has_calls(model) and _play_solo(model, child, parent, action, scene):
         count_call(model, child, 0)
     else:
         _play_whole_tick(model, child, parent, action, generators, name)
@@ -79,7 +77,7 @@ def _play_whole_tick(
     rules.work.footprint = store.next if is_wanted else 0
     step(model, child, action)
     rules.work.footprint = 0
-    if rules.has_solos and not rules.work.is_entangled:
+    if rules.has_solos and not model.exhausted and not rules.work.is_entangled:
         world_in(child).scene_name = name
         if is_wanted:
             scene_key(model, child)

@@ -30,9 +30,8 @@ def advance_shadows(
     for index in range(min(earlier.count, most)):
         take_out(model, states.parent, earlier.states[index])
         branch(model, child, states.parent, action, scramble(seed + index + 1))
-        state = states.parent if model.exhausted else child
-        deaths += state.outcome == LOSS
-        if state.outcome == PLAYING and has_room(states.store):
-            later.states[later.count] = put_away(model, states.store, state)
+        deaths += child.outcome == LOSS
+        if child.outcome == PLAYING and has_room(states.store):
+            later.states[later.count] = put_away(model, states.store, child)
             later.count += 1
     return deaths

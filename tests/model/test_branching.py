@@ -161,3 +161,14 @@ def test_what_templates_keep_of_a_scene_holds_for_every_branch(target):
 def test_an_effect_that_is_wrongly_called_private_is_noticed(monkeypatch):
     monkeypatch.setitem(EFFECTS, "killSprite", replace(EFFECTS["killSprite"], traits=Trait.USES_A | Trait.PRIVATE))
     assert compare(make_game("wwwww\nwAtgw\nwwwww"), 10)[0]
+
+
+@Entry
+def is_left_as_parent(model: Model, beam: Beam, action: int) -> int:
+    branch(model, beam.child, model.root, action, 1)
+    return model.exhausted and beam.child.tick == 0 and state_key(model, beam.child) == state_key(model, model.root)
+
+
+def test_with_no_calls_left_a_branch_is_a_copy():
+    model, beam = Bench(make_game("A.b.g").start()).model, Block(BEAM)
+    assert [model.run(is_left_as_parent, calls, beam.address, 4) for calls in (0, 1, 0)] == [True, False, True]
