@@ -27,7 +27,7 @@ HOOKS = {
         "numba.core.codegen:JITCodeLibrary.enable_object_caching",
         "numba.core.compiler:Compiler",
     ),
-    # Calls a kernel without zeroing stack slots. Without it, Numba emits the call, and a tick is a little slower.
+    # Calls a kernel without zeroing stack slots, and keeps it outlined. Without it, a tick is a little slower.
     "lean calls": (
         "numba.core.base:BaseContext.get_arg_packer",
         "numba.core.base:BaseContext.get_returned_value",

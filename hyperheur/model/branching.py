@@ -10,7 +10,7 @@ from hyperheur.engine.copying import world_at
 from hyperheur.engine.java_random import seeded_generators
 from hyperheur.engine.own_part import copy_own_part, load_own_part, save_own_part
 from hyperheur.engine.solo import footprint_size
-from hyperheur.model.forward import copy, count_call, has_calls, step
+from hyperheur.model.forward import copy, count_call, has_calls
 from hyperheur.model.keys import scene_key
 from hyperheur.model.records import SCENE_BYTES, Model, SimState, rules_in, scene_name, world_in
 from hyperheur.model.store import aligned, empty, find_scene, has_room, keep_scene, load_scene
@@ -37,7 +37,7 @@ def _branch(model: Model, child: SimState, parent: SimState, action: int, genera
     name = scramble(scene_name(model, world_in(parent)) ^ generators[0] ^ scramble(generators[1]))
     scene = find_scene(model.next_scenes, name)
     if scene and has_calls(model) and _play_solo(model, child, parent, action, scene):
-        count_call(model, child, 0)
+        count_call(model, child)
     else:
         _play_whole_tick(model, child, parent, action, generators, name)
 
@@ -67,19 +67,22 @@ def _play_solo(model: Model, child: SimState, parent: SimState, action: int, sce
 def _play_whole_tick(
     model: Model, child: SimState, parent: SimState, action: int, generators: Generators, name: int
 ) -> None:
+    copy(model, child, parent)
+    world_in(child).random, world_in(child).spare_random = generators
+    if not has_calls(model):
+        return
     rules, store = rules_in(model), model.next_scenes
     if not model.scenes_left or not has_room(store):
         empty(store, aligned(start_of(model.scene_memory)), SCENE_BYTES)
         model.scenes_left = _SCENES_KEPT
     is_wanted = rules.has_solos and not find_scene(store, name)
-    copy(model, child, parent)
-    world_in(child).random, world_in(child).spare_random = generators
     rules.work.footprint = store.next if is_wanted else 0
-    step(model, child, action)
+    call_at(model.tick, rules, world_in(child), action)
     rules.work.footprint = 0
-    if rules.has_solos and not model.exhausted and not rules.work.is_entangled:
+    if rules.has_solos and not rules.work.is_entangled:
         world_in(child).scene_name = name
         if is_wanted:
             scene_key(model, child)
             store.next, model.scenes_left = store.next + _footprint_size(model), model.scenes_left - 1
             keep_scene(model, store, child)
+    count_call(model, child)

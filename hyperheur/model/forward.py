@@ -58,7 +58,7 @@ def step(model: Model, state: SimState, action: int) -> None:
     """Advance a state by one tick, unless the calls have run out: then the model is `exhausted`."""
     if has_calls(model):
         call_at(model.tick, rules_in(model), world_in(state), action)
-        count_call(model, state, rules_in(model).work.effort + search_effort(rules_in(model)))
+        count_call(model, state)
 
 
 @inlined
@@ -71,9 +71,11 @@ def has_calls(model: Model) -> bool:
 
 
 @inlined
-def count_call(model: Model, state: SimState, extra_effort: int) -> None:
+def count_call(model: Model, state: SimState) -> None:
+    """Other threads may get a turn here, and play ticks of their own in `rules.work`."""
+    rules = rules_in(model)
     model.calls += 1
-    model.effort += _EFFORT_OF_A_CALL + world_in(state).used_slots + extra_effort
+    model.effort += _EFFORT_OF_A_CALL + world_in(state).used_slots + rules.work.effort + search_effort(rules)
     if model.effort >= _EFFORT_BETWEEN_CHECK_INS:
         _check_in(model)
 

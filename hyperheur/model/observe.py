@@ -242,7 +242,7 @@ def is_in_cell(view: View, sprite_type: TypeNumber, column: int, row: int) -> bo
         piece += 1
     sprite = world.groups[sprite_type].head
     if sprite != NOBODY and world.groups[sprite_type].count >= _NUMEROUS and is_of_scene(rules_of(view), sprite_type):
-        return bool(_census_number(view, sprite_type) == model_of(view).occupied[sprite_type, cell])
+        return bool(_census_number(view, sprite_type) == model_of(view).occupied[sprite_type & 63, cell])
     while sprite != NOBODY and cell_number(view, sprite) != cell:
         model_of(view).effort += 1  # so that the clock is read sooner
         sprite = world.sprites[sprite].next
@@ -253,11 +253,11 @@ def is_in_cell(view: View, sprite_type: TypeNumber, column: int, row: int) -> bo
 def _census_number(view: View, sprite_type: int) -> int:
     """Mark the cells of a type's pool sprites, unless that has been done for this scene."""
     model, world = model_of(view), world_of(view)
-    census, sprite = model.censuses[sprite_type], world.groups[sprite_type].head
-    if census.scene != scene_name(model, world):
-        census.scene, census.number = world.scene_name, census.number + 1
+    census, sprite = model.censuses[sprite_type & 63], world.groups[sprite_type].head
+    if census.key != scene_name(model, world) ^ sprite_type:
+        census.key, census.number = world.scene_name ^ sprite_type, census.number + 1
         while sprite != NOBODY:
-            model.occupied[sprite_type, cell_number(view, sprite)] = census.number
+            model.occupied[sprite_type & 63, cell_number(view, sprite)] = census.number
             sprite = world.sprites[sprite].next
     return int(census.number)
 

@@ -21,7 +21,7 @@ MAX_DISTANCES = 1 << 23
 IMPASSABLE = 255
 MAX_MATCHED = 12
 NEAREST_KEPT = 1024
-SCENES_INDEXED, SCENE_BYTES = 256, 16 << 20
+SCENES_INDEXED, SCENE_BYTES = 256, 8 << 20
 
 # A world as a search holds it: of the same size, but with only the fields that every agent may read.
 _PUBLIC = {name: cast(Any, WORLD.fields)[name] for name in ("score", "tick", "outcome")}
@@ -106,9 +106,9 @@ MODEL = record(
     move_row_owners=("i4", MAX_CELLS),
     move_distances=("u2", MAX_DISTANCES),
     matching=_MATCHING,
-    # Where the pool sprites of a numerous type are. A cell holds one if it has the number of the type's latest census.
-    censuses=(record(scene="i8", number="i8"), MAX_TYPES),
-    occupied=("i8", (MAX_TYPES, MAX_CELLS)),
+    # Where a numerous type's pool sprites are, by its bit in a mask: in the cells with the latest census's number.
+    censuses=(record(key="i8", number="i8"), 64),
+    occupied=("i8", (64, MAX_CELLS)),
     root=SIM_STATE,  # the state last observed
     imagined=SIM_STATE,  # for templates that simulate
     surveyed=(SIM_STATE, 2),

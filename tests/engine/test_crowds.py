@@ -1,10 +1,10 @@
-"""The short cuts for crowds and piles change nothing in play."""
+"""The short cuts for crowds, piles and masks of types change nothing in play."""
 
 import random
 
 import pytest
 from random_games import random_game
-from support import make_game
+from support import MAZE, make_game
 
 from hyperheur import Action, HyperheurError
 from hyperheur.engine import tables
@@ -52,3 +52,23 @@ def test_each_of_a_pile_meets_the_other_pile_until_it_dies_or_leaves(effect, mee
     state = make_game("A.p.p\n.....\n.....", PILES.format(effect=effect)).start()
     state.advance(Action.NIL)
     assert state.score == meetings
+
+
+def test_more_types_than_a_mask_has_bits_play_as_few_do():
+    level = ["wwwwwwwwww", "wA.c.b.s.w", "w.b..o.tbw", "w..c.b..gw", "wwwwwwwwww"]
+
+    def sprites_by_name(extra_types):
+        names = [f"extra{number}" for number in range(extra_types)]
+        declared = "".join(f"\n        {name} > Missile orientation=DOWN speed=0.1" for name in names)
+        rules = MAZE.replace("SpriteSet", f"SpriteSet{declared}").replace("g > goal", f"g > goal {' '.join(names)}")
+        rules = rules.replace("InteractionSet", "InteractionSet\n        extra0 wall > reverseDirection")
+        game, seen = make_game("\n".join(level), rules), []
+        for seed in range(10):
+            generator, state = random.Random(seed), game.start(seed)
+            while not state.outcome:
+                state.advance(generator.choice(list(Action)))
+                named = [(game.type_names[kind], x, y) for kind, x, y, *_ in state.sprites().tolist()]
+                seen.append((state.score, [each for each in named if each[0] not in names[1:]]))
+        return seen
+
+    assert sprites_by_name(1) == sprites_by_name(62) == sprites_by_name(150)
