@@ -205,6 +205,7 @@ INTERACTION = record(
     firsts=SPAN,  # the first family, less the types that never have a sprite
     second_mask="i8",
     first_mask="i8",
+    only_second="i8",  # the mask of the second family if it has one such type, which spares a wait for the cell's; or 0
     scans_terrain="?",
 )
 SHIELD = record(type="i4", against="i4", code="i4")

@@ -89,7 +89,7 @@ def _search(
 ) -> int:
     count, (cell, row_end) = 0, first_cell(span)
     while cell != NONE:
-        types = rules.cells[cell].mask & pair.second_mask
+        types = pair.only_second or rules.cells[cell].mask & pair.second_mask
         while types:
             number, types = first_link(rules, lowest_bit(types), cell), types & (types - 1)
             while number != END:

@@ -181,6 +181,8 @@ class TableBuilder:
 
     def _fill_interaction(self, record: Any, first: int, second: int, rule: Rule) -> None:
         record["first"], record["second"], record["rule"] = first, second, self._rule_numbers[rule]
+        start, stop = self._members[second]
+        record["only_second"] = _mask([int(self._rules["listed"][start])]) if stop - start == 1 else 0
         record["firsts"] = self._members[first]
         record["first_mask"], record["second_mask"] = _mask(self._family(first)), _mask(self._family(second))
 
