@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from support import make_game
+from support import make_game, value_of
 
 from hyperheur import Action
 from hyperheur.engine.terrain import Terrain
@@ -68,6 +68,21 @@ def test_twins_change_nothing_in_play(line, monkeypatch):
     with_twins = [history(line, seed) for seed in range(12)]
     monkeypatch.setattr(Terrain, "_keeps_terrain", lambda *_: False)
     assert [history(line, seed) for seed in range(12)] == with_twins
+
+
+def test_templates_read_twins_as_they_read_the_pool(monkeypatch):
+    formula = "path_to(ice) + 10 * count(ice) + 100 * beside(duck, ice) + 1000 * moves_to_bring(duck, pond)"
+
+    def values():
+        generator, state = random.Random(1), make_game(LEVEL, SEASONS.format(line=LINES[1])).start(1)
+        for _ in range(60):
+            state.advance(generator.choice(list(Action)))
+            yield value_of(formula, state)
+
+    with_twins = list(values())
+    monkeypatch.setattr(Terrain, "_keeps_terrain", lambda *_: False)
+    assert list(values()) == with_twins
+    assert any(value % 100 for value in with_twins)
 
 
 @pytest.mark.parametrize(("level", "result"), [("A+pppp", "ice"), ("A*pppp", "pond")])
