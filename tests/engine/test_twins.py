@@ -75,8 +75,8 @@ def test_templates_read_twins_as_they_read_the_pool(monkeypatch):
 
     def values():
         generator, state = random.Random(1), make_game(LEVEL, SEASONS.format(line=LINES[1])).start(1)
-        for _ in range(60):
-            state.advance(generator.choice(list(Action)))
+        for action in [Action.LEFT, *generator.choices(list(Action), k=60)]:
+            state.advance(action)
             yield value_of(formula, state)
 
     with_twins = list(values())
