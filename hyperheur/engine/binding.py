@@ -11,7 +11,7 @@ from hyperheur.engine.behaviours import avatars, npcs, simple
 from hyperheur.engine.cells import locate
 from hyperheur.engine.effects import bouncing, creating, killing, moving
 from hyperheur.engine.layout import Kind, Rules, World, field_name
-from hyperheur.engine.movement import prepare
+from hyperheur.engine.movement import prepare, repeat_move
 from hyperheur.vgdl.classes import CLASSES
 from hyperheur.vgdl.effects import EFFECTS, TERMINATIONS
 
@@ -37,10 +37,15 @@ def _for_whole_group(behaviour: Callable[..., None]) -> Callable[..., None]:
         handle = first
         while True:
             sprite = world.sprites[handle]
-            prepare(sprite)
-            behaviour(rules, world, kind, sprite)
-            if (sprite.x - sprite.last_x) | (sprite.y - sprite.last_y):
+            if sprite.is_cruising:
+                repeat_move(sprite)
                 locate(rules, sprite)
+            else:
+                prepare(sprite)
+                behaviour(rules, world, kind, sprite)
+                if sprite.x != sprite.last_x or sprite.y != sprite.last_y:
+                    sprite.is_cruising = kind.can_cruise
+                    locate(rules, sprite)
             if handle == last:
                 return
             handle = sprite.next

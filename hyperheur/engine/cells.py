@@ -3,6 +3,8 @@
 A ring of cells around the level holds whatever has left the screen.
 """
 
+import numpy as np
+
 from hyperheur.compiling.intrinsics import lowest_bit
 from hyperheur.compiling.jit import inlined, kernel, outlined
 from hyperheur.engine.layout import (
@@ -49,16 +51,43 @@ def cell_span(rules: Rules, sprite: Sprite, dx: int, dy: int) -> Span:
         left, right = min(max(left, -1), rules.last_x + 1), min(max(right, -1), rules.last_x + 1)
         top, bottom = min(max(top, -1), rules.last_y + 1), min(max(bottom, -1), rules.last_y + 1)
     # A sprite with no area still has a cell.
-    left, right = rules.column_at[left + 1], rules.column_at[max(left, right) + 1]
-    upper, lower = rules.row_start_at[top + 1], rules.row_start_at[max(top, bottom) + 1]
-    lie |= IS_LARGE * ((right - left > 1) | (lower - upper > rules.columns + 2))
-    return upper + left, upper + right, lower + left, lower + right, lie
+    first, second, third, last, _ = _span_between(rules, left, max(left, right), top, max(top, bottom))
+    lie |= IS_LARGE * ((second - first > 1) | (third - first > rules.columns + 2))
+    return first, second, third, last, lie
+
+
+@inlined
+def _span_between(rules: Rules, left: int, right: int, top: int, bottom: int) -> Span:
+    """Of pixels that are on the screen or next to it. It does not work out how the span lies."""
+    left, right = rules.column_at[left + 1], rules.column_at[right + 1]
+    upper, lower = rules.row_start_at[top + 1], rules.row_start_at[bottom + 1]
+    return upper + left, upper + right, lower + left, lower + right, 0
 
 
 @inlined
 def locate(rules: Rules, sprite: Sprite) -> None:
     """Whatever makes or moves a sprite must call this, before anything reads its span."""
-    span = cell_span(rules, sprite, 0, 0)
+    x, y, across, down = sprite.x, sprite.y, sprite.w - 1, sprite.h - 1
+    fits_a_cell = _is_below(across, rules.block) and _is_below(down, rules.block)
+    if fits_a_cell and _is_below(x, rules.last_x + 1 - across) and _is_below(y, rules.last_y + 1 - down):
+        _set_span(sprite, _span_between(rules, x, x + across, y, y + down))
+    else:
+        _locate_anywhere(rules, sprite)
+
+
+@inlined
+def _is_below(number: int, bound: int) -> bool:
+    """From 0 to below the bound, in one comparison."""
+    return bool(np.uint64(number) < np.uint64(bound))
+
+
+@outlined
+def _locate_anywhere(rules: Rules, sprite: Sprite) -> None:
+    _set_span(sprite, cell_span(rules, sprite, 0, 0))
+
+
+@inlined
+def _set_span(sprite: Sprite, span: Span) -> None:
     sprite.top_left, sprite.top_right, sprite.bottom_left, sprite.bottom_right, sprite.lie = span
 
 
@@ -103,15 +132,15 @@ def first_link(rules: Rules, sprite_type: int, cell: int) -> int:
 @inlined
 def types_at_corners(rules: Rules, sprite: Sprite) -> int:
     """The mask of the types that are linked there."""
-    upper = rules.cells[sprite.top_left].mask | rules.cells[sprite.top_right].mask
-    return int(upper | rules.cells[sprite.bottom_left].mask | rules.cells[sprite.bottom_right].mask)
+    upper = rules.masks[sprite.top_left].types | rules.masks[sprite.top_right].types
+    return int(upper | rules.masks[sprite.bottom_left].types | rules.masks[sprite.bottom_right].types)
 
 
 @inlined
 def is_at_every_corner(rules: Rules, span: Span, wanted: int) -> bool:
     """Whether each has one of the wanted types linked."""
-    in_top = (rules.cells[span[0]].mask & wanted != 0) & (rules.cells[span[1]].mask & wanted != 0)
-    return bool(in_top & (rules.cells[span[2]].mask & wanted != 0) & (rules.cells[span[3]].mask & wanted != 0))
+    in_top = (rules.masks[span[0]].types & wanted != 0) & (rules.masks[span[1]].types & wanted != 0)
+    return bool(in_top & (rules.masks[span[2]].types & wanted != 0) & (rules.masks[span[3]].types & wanted != 0))
 
 
 @inlined
@@ -124,6 +153,8 @@ def may_meet(rules: Rules, sprite: Sprite, wanted: int) -> bool:
 def may_touch(rules: Rules, sprite: Sprite, wanted: int) -> bool:
     """As `may_meet`, but the sprite's own links do not count."""
     own = bit(sprite.type)
+    if not wanted & own and sprite.top_left == sprite.bottom_right:
+        return bool(rules.masks[sprite.top_left].types & wanted)
     if wanted & own:
         upper = rules.cells[sprite.top_left].twice | rules.cells[sprite.top_right].twice
         if (upper | rules.cells[sprite.bottom_left].twice | rules.cells[sprite.bottom_right].twice) & own:
@@ -166,10 +197,10 @@ def link(rules: Rules, world: World, handle: int, sprite_type: int, span: Span) 
     place.top_left, place.top_right, place.bottom_left, place.bottom_right, _ = span
     place.epoch, (number, row_end) = work.epoch, first_cell(span)
     while count < MAX_LINKS:
-        cell = rules.cells[number]
+        cell, mask = rules.cells[number], rules.masks[number].types
         _prepend(rules, count, handle, sprite_type, number)
-        met, count = met | cell.mask, count + 1
-        cell.mask, cell.twice = cell.mask | own, cell.twice | (cell.mask & own)
+        met, count = met | mask, count + 1
+        rules.masks[number].types, cell.twice = mask | own, cell.twice | (mask & own)
         work.terrain_met |= cell.terrain_mask
         number, row_end = next_cell(rules, span, number, row_end)
         if number == NONE:
@@ -185,7 +216,7 @@ def clear_cells(rules: Rules, world: World) -> None:
     for number in range(rules.work.link_count - 1, rules.terrain_links - 1, -1):
         old = rules.links[number]
         cell = rules.cells[old.cell]
-        cell.mask, cell.twice, rules.chains[old.chain] = cell.terrain_mask, 0, old.next
+        rules.masks[old.cell].types, cell.twice, rules.chains[old.chain] = cell.terrain_mask, 0, old.next
     rules.work.link_count = rules.terrain_links
     if world.terrain_key != rules.work.masked_key:
         rules.work.masked_key = world.terrain_key
@@ -209,7 +240,8 @@ def _mask_terrain(rules: Rules, world: World) -> None:
             while number != END:
                 other, number = rules.links[number].handle - TERRAIN, rules.links[number].next
                 is_shown |= _shown(rules, world, other >> 6) & bit(other) != 0
-            cell.mask = cell.terrain_mask = cell.terrain_mask & ~bit(piece.type) | bit(piece.type) * is_shown
+            cell.terrain_mask = cell.terrain_mask & ~bit(piece.type) | bit(piece.type) * is_shown
+            rules.masks[piece.top_left].types = cell.terrain_mask
             changed &= changed - 1
 
 

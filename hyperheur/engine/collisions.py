@@ -19,7 +19,7 @@ from hyperheur.engine.layout import (
 )
 from hyperheur.engine.movement import overlap
 from hyperheur.engine.partners import forget_partners, gather_partners, mark_touched_pieces, partner, probe_ground
-from hyperheur.engine.pool import bit, oldest, release_slot, sprite_of, timer_in, younger
+from hyperheur.engine.pool import bit, oldest, release_slot, sprite_of, stir, timer_in, younger
 from hyperheur.engine.timers import queue_timer
 
 
@@ -30,11 +30,13 @@ def apply_rule(rules: Rules, world: World, rule: Rule, a: Sprite, b: Sprite) -> 
         world.fault = TOO_BUSY
         return
     place = (a.x, a.y, a.w, a.h)
-    rules.work.is_entangled |= rule.entangling & bit(a.type) != 0
+    if not rules.work.is_entangled:
+        rules.work.is_entangled = rule.entangling & bit(a.type) != 0
     payments = run_effect(rule.code, rules, world, rule, a, b)
-    # A timed line pays whether or not the effect's condition held.
-    world.score += rule.score_change * (1 if rule.timed else payments)
-    world.astir |= rules.kinds[a.type].update_bit * rule.changes_a
+    if rule.score_change:  # A timed line pays whether or not the effect's condition held.
+        world.score += rule.score_change * (1 if rule.timed else payments)
+    if rule.changes_a:
+        stir(rules, world, a)
     if (a.x, a.y, a.w, a.h) != place:
         relink(rules, world, a)
         forget_partners(rules)
@@ -106,14 +108,14 @@ def _run_pair(rules: Rules, world: World, pair: Interaction) -> None:
         sprite_type = rules.listed[index]
         if rules.work.terrain_met & bit(sprite_type) or pair.scans_terrain:
             _collide_terrain(rules, world, pair, sprite_type, first_new_id)
-        handle, feels_ground = first_candidate(rules, world, sprite_type), rules.kinds[sprite_type].feels_ground
+        handle = first_candidate(rules, world, sprite_type)
         while handle != NONE and world.sprites[handle].id < first_new_id:
             a = world.sprites[handle]
-            if feels_ground or may_touch(rules, a, pair.second_mask):
-                if feels_ground | rules.rules[pair.rule].in_batch:
-                    _collide_unusually(rules, world, pair, a, first_new_id)
-                else:
-                    collide(rules, world, pair, a, first_new_id, False, False)
+            if pair.is_unusual:
+                if rules.kinds[sprite_type].feels_ground or may_touch(rules, a, pair.second_mask):
+                    _collide_in_general(rules, world, pair, a, first_new_id)
+            elif not a.doomed and may_touch(rules, a, pair.second_mask):
+                collide(rules, world, pair, a, first_new_id, False)
             handle = next_candidate(rules, a)
 
 
@@ -131,27 +133,26 @@ def _collide_terrain(rules: Rules, world: World, pair: Interaction, sprite_type:
             place = lowest_bit(work.touched[word] & world.standing[word] & ahead)
             ahead = ~(bit(place) | (bit(place) - 1))
             a, shoves = rules.terrain[64 * word + place], work.shoves
-            collide(rules, world, pair, a, first_new_id, False, rules.rules[pair.rule].in_batch)
+            _collide_in_general(rules, world, pair, a, first_new_id)
             if work.shoves != shoves:
                 mark_touched_pieces(rules, world, pair, sprite_type)
 
 
 @outlined
-def _collide_unusually(rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_id: int) -> None:
-    collide(rules, world, pair, a, first_new_id, rules.kinds[a.type].feels_ground, rules.rules[pair.rule].in_batch)
+def _collide_in_general(rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_id: int) -> None:
+    collide(rules, world, pair, a, first_new_id, True)
 
 
 @inlined
-def collide(
-    rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_id: int, feels_ground: bool, in_batch: bool
-) -> None:
-    """Where a caller passes constant flags, the code for walkers and batches is compiled away."""
+def collide(rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_id: int, may_be_unusual: bool) -> None:
+    """Where a caller passes False, the code for unusual pairs is compiled away."""
     rule = rules.rules[pair.rule]
+    in_batch, feels_ground = may_be_unusual and rule.in_batch, may_be_unusual and rules.kinds[a.type].feels_ground
     # Once doomed, it meets nobody else; but a batch is met regardless, and a walker still feels for the ground.
     stops_when_doomed = not in_batch and not feels_ground
     if world.fault or (a.doomed and stops_when_doomed):
         return
-    rules.work.partner_count = count = gather_partners(rules, world, pair, a, first_new_id, feels_ground)
+    rules.work.partner_count = count = gather_partners(rules, world, pair, a, first_new_id, may_be_unusual)
     rules.work.effort += count
     for index in range(count):
         b = partner(rules, world, index)
@@ -162,6 +163,7 @@ def collide(
                 continue
         if index == 0 or not in_batch:
             apply_rule(rules, world, rule, a, b)
-        note_contact(rules, world, a, b)
+        if pair.has_contacts:
+            note_contact(rules, world, a, b)
         if a.doomed and stops_when_doomed:
             return

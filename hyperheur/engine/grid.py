@@ -25,7 +25,7 @@ from hyperheur.engine.cells import (
     types_at_corners,
 )
 from hyperheur.engine.layout import IS_AT_EDGE, IS_LARGE, IS_OFF_SCREEN, NONE, Rules, Sprite, World
-from hyperheur.engine.pool import bit
+from hyperheur.engine.pool import bit, stir
 
 _MOST_RESURVEYS = 2  # in a tick; beyond that, linking a whole crowd is cheaper
 _TANGLED = -2
@@ -71,7 +71,7 @@ def relink(rules: Rules, world: World, sprite: Sprite) -> None:
     """Take note of a sprite that has just been made or moved."""
     work, interests = rules.work, rules.kinds[sprite.type].interests
     locate(rules, sprite)
-    world.astir |= rules.kinds[sprite.type].update_bit
+    stir(rules, world, sprite)
     if not work.grid_ready:
         return
     if not interests or is_still_linked(rules, sprite) or _stays_aloof(rules, sprite):
@@ -228,7 +228,7 @@ def _scan_apart(rules: Rules, world: World, crowd: int) -> int:
     while handle != NONE:
         sprite, work.in_company[count] = world.sprites[handle], handle
         cell = sprite.top_left
-        is_in_company = rules.cells[cell].mask & interests != 0
+        is_in_company = rules.masks[cell].types & interests != 0
         if sprite.lie or cell != sprite.bottom_right or ((work.surveyed[cell] == work.survey) & ~is_in_company):
             return _TANGLED
         work.surveyed[cell], handle, count = work.survey, sprite.next, count + is_in_company

@@ -101,7 +101,8 @@ SPRITE = record(
     from_avatar="?",
     on_ground="?",
     floating="?",
-    heading="i2",  # the last random direction
+    is_cruising="?",  # Its next update will move it just as the last one did.
+    heading="i1",  # the last random direction
     facing_x="f8",
     facing_y="f8",
     speed="f8",
@@ -178,6 +179,7 @@ KIND = record(
     is_avatar="?",
     feels_ground="?",
     can_rest="?",  # Its update only takes note of what effects have done.
+    can_cruise="?",  # Its update only moves it, in the same way until an effect interferes.
     is_counted="?",  # by some termination
     is_pursued="?",
     pursues="?",
@@ -205,14 +207,15 @@ INTERACTION = record(
     firsts=SPAN,  # the first family, less the types that never have a sprite
     second_mask="i8",
     first_mask="i8",
-    only_second="i8",  # the mask of the second family if it has one such type, which spares a wait for the cell's; or 0
     scans_terrain="?",
+    is_unusual="?",  # It has a batch or a walker, or a mask cannot tell its types from others.
+    has_contacts="?",  # An avatar, or something that one has made, can take part.
 )
 SHIELD = record(type="i4", against="i4", code="i4")
 
-# Masks of the types that are linked in a cell: at all, twice or more, and as terrain. `last_piece` is the handle of
-# the last piece that was linked there, or 0.
-CELL = record(mask="i8", twice="i8", terrain_mask="i8", last_piece="i4")
+# Masks of the types that are linked in a cell twice or more, and as terrain. `last_piece` is the handle of the last
+# piece that was linked there, or 0.
+CELL = record(twice="i8", terrain_mask="i8", last_piece="i4")
 # Where a pool sprite was last linked. `next` follows it on its crowd's shortlist.
 PLACE = record(epoch="i8", **CORNERS, next="i4")
 LINK = record(handle="i4", next="i4", chain="i4", type="i2", cell="u2")
@@ -221,8 +224,8 @@ PULL = record(epoch="i8", rules="i8")
 # The partners found for one rectangle: a stretch of `work.partners`, valid while `era` is current.
 STACK = record(era="i8", x="i4", y="i4", w="i2", h="i2", start="i4", count="i4")
 EVENT = record(from_avatar="?", active_type="i4", passive_type="i4", active_id="i4", passive_id="i4", x="i4", y="i4")
-# A bit for each cell in which, at any point of a tick, the avatar or its own shots could have met a pool sprite.
-FOOTPRINT = record(words=(record(for_avatar="i8", for_shots="i8"), MAX_GRID_CELLS // 64 + 1))
+# Two bits for each cell: whether the avatar, and its own shots, could have met a pool sprite there during a tick.
+FOOTPRINT = record(words=("i8", MAX_GRID_CELLS // 32 + 1))
 
 # Scratch space that has no meaning between ticks.
 WORK = record(
@@ -334,10 +337,8 @@ RULES = record(
     row_start_at=("i4", MAX_PIXELS + 2),  # the first cell of the grid row, by y + 1
     obstacles=("u1", MAX_CELLS),
     stacked=("i8", MAX_PIECES // 64 + 1),  # the pieces that share a cell with other terrain that collides
-    twinned=(
-        "i8",
-        MAX_PIECES // 64 + 1,
-    ),  # the pieces that may be raised at any moment, and so stay in the cells' masks
+    twinned=("i8", MAX_PIECES // 64 + 1),  # the pieces that may be raised at any moment, and so stay in the masks
+    masks=(record(types="i8"), MAX_GRID_CELLS),  # of all that are linked in each cell
     cells=(CELL, MAX_GRID_CELLS),
     chains=("i4", 64 * MAX_GRID_CELLS),  # the first link, by bit of a type mask and then by cell
     links=(LINK, MAX_LINKS),

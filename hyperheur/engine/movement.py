@@ -44,8 +44,9 @@ def gravity_of(kind: Kind, sprite: Sprite) -> float:
 
 @inlined
 def overlap(a: Sprite, b: Sprite) -> bool:
-    width = min(a.x + a.w, b.x + b.w) - max(a.x, b.x)
-    return bool(min(width, min(a.y + a.h, b.y + b.h) - max(a.y, b.y)) > 0)
+    is_on_top = a.x == b.x and a.y == b.y  # as most are, on a grid
+    is_near = is_on_top or (a.x < b.x + b.w and b.x < a.x + a.w and a.y < b.y + b.h and b.y < a.y + a.h)
+    return bool(is_near and a.w > 0 and a.h > 0 and b.w > 0 and b.h > 0)
 
 
 @inlined
@@ -62,6 +63,12 @@ def has_cleared_last_place(sprite: Sprite) -> bool:
 def prepare(sprite: Sprite) -> None:
     sprite.last_x, sprite.last_y, sprite.last_w, sprite.last_h = sprite.x, sprite.y, sprite.w, sprite.h
     sprite.lastmove += 1
+
+
+@inlined
+def repeat_move(sprite: Sprite) -> None:
+    sprite.x, sprite.last_x = 2 * sprite.x - sprite.last_x, sprite.x
+    sprite.y, sprite.last_y = 2 * sprite.y - sprite.last_y, sprite.y
 
 
 @inlined

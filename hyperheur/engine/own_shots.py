@@ -11,11 +11,14 @@ def avatar_types(game: GameDescription) -> set[int]:
     return {number for number, each in enumerate(game.types) if each.sprite_class and each.sprite_class.is_avatar}
 
 
+def made_by_avatars(game: GameDescription) -> set[int]:
+    return {number for avatar in avatar_types(game) for number in _named_by(game.types[avatar], only_made=True)}
+
+
 def own_shots(game: GameDescription, placed: Set[int]) -> set[int]:
     """They are short-lived and draw nothing, and the scene can know of them only by colliding."""
     avatars = avatar_types(game)
-    made = {number for avatar in avatars for number in _named_by(game.types[avatar], only_made=True)} - placed
-    shots = {number for number in made if _is_short_lived(game, number)}
+    shots = {number for number in made_by_avatars(game) - placed if _is_short_lived(game, number)}
     known = {number for other in set(range(len(game.types))) - avatars for number in _named_by(game.types[other])}
     for rule in (*game.rules, *game.terminations):
         known.update(rule.named_types())

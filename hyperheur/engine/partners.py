@@ -6,7 +6,7 @@ been run or something moves; otherwise two piles in one cell would cost the prod
 
 from hyperheur.compiling.intrinsics import lowest_bit
 from hyperheur.compiling.jit import inlined, kernel, outlined
-from hyperheur.engine.cells import Span, cell_span, first_cell, first_link, next_cell, span_of
+from hyperheur.engine.cells import cell_span, first_cell, first_link, next_cell, span_of
 from hyperheur.engine.grid import first_candidate, next_candidate
 from hyperheur.engine.layout import END, MAX_LINKS, NONE, TERRAIN, Interaction, Rules, Sprite, World
 from hyperheur.engine.movement import overlap
@@ -33,10 +33,13 @@ def probe_ground(rules: Rules, a: Sprite, b: Sprite) -> None:
 
 
 @outlined
-def _sort_partners(rules: Rules, count: int) -> int:
+def _sort_partners(rules: Rules, world: World, pair: Interaction, count: int) -> int:
     """Shell sort, which stays quick when thousands pile up in one cell; returns how many are distinct."""
     partners, start, gap = rules.work.partners, rules.work.first_partner, count
     stop = start + count
+    for index in range(start, stop):
+        b = sprite_of(rules, world, partners[index])
+        partners[index] |= (rules.ranks[pair.second, b.type] << _ID_BITS | b.id) << _HANDLE_BITS
     for index in range(count // 2):  # Chains start with the youngest, so this all but sorts them.
         partners[start + index], partners[stop - 1 - index] = partners[stop - 1 - index], partners[start + index]
     while gap > 1:
@@ -57,53 +60,74 @@ def _sort_partners(rules: Rules, count: int) -> int:
 @inlined
 def forget_partners(rules: Rules) -> None:
     rules.work.kept_partners = 0
-    rules.work.stack_era += 1
 
 
 @inlined
 def gather_partners(
-    rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_id: int, feels_ground: bool
+    rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_id: int, may_be_unusual: bool
 ) -> int:
     """Let `partner` give the sprites of the pair's second family that overlap a; returns how many."""
     work = rules.work
-    span = cell_span(rules, a, 0, _PROBE_DEPTH) if feels_ground else span_of(a)
-    stack = work.stacks[span[0]]
-    # A walker's search has a side effect, and a member of the second family is missing from its own list.
-    can_share = not feels_ground and not pair.second_mask & bit(a.type)
-    is_current = work.kept_partners > 0 and can_share and stack.era == work.stack_era
-    if is_current and (stack.x, stack.y, stack.w, stack.h) == (a.x, a.y, a.w, a.h):
-        work.first_partner = stack.start
-        return int(stack.count)
+    count = _recall(rules, pair, a) if work.kept_partners else 0
+    if count:
+        return count
     work.first_partner = work.kept_partners
-    count = _search(rules, world, pair, a, first_new_id, span, feels_ground)
-    if count >= _WORTH_KEEPING and can_share and work.kept_partners + count <= MAX_LINKS:
-        stack.x, stack.y, stack.w, stack.h = a.x, a.y, a.w, a.h
-        stack.era, stack.start, stack.count = work.stack_era, work.first_partner, count
-        work.kept_partners += count
+    count = _search(rules, world, pair, a, first_new_id, may_be_unusual)
+    if count > 1:
+        count = _sort_partners(rules, world, pair, count)
+        if count >= _WORTH_KEEPING:
+            _keep(rules, pair, a, count)
     return count
 
 
 @inlined
-def _search(
-    rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_id: int, span: Span, feels_ground: bool
-) -> int:
-    count, (cell, row_end) = 0, first_cell(span)
+def _can_share(rules: Rules, pair: Interaction, a: Sprite) -> bool:
+    """A walker's search has a side effect, and a member of the second family is missing from its own list."""
+    return not rules.kinds[a.type].feels_ground and not pair.second_mask & bit(a.type)
+
+
+@outlined
+def _recall(rules: Rules, pair: Interaction, a: Sprite) -> int:
+    """How many partners are kept for a's rectangle, if any."""
+    stack = rules.work.stacks[a.top_left]
+    is_current = stack.era == rules.work.stack_era and (stack.x, stack.y, stack.w, stack.h) == (a.x, a.y, a.w, a.h)
+    if not is_current or not _can_share(rules, pair, a):
+        return 0
+    rules.work.first_partner = stack.start
+    return int(stack.count)
+
+
+@outlined
+def _keep(rules: Rules, pair: Interaction, a: Sprite, count: int) -> None:
+    work, stack = rules.work, rules.work.stacks[a.top_left]
+    if _can_share(rules, pair, a) and work.kept_partners + count <= MAX_LINKS:
+        work.stack_era += work.kept_partners == 0
+        stack.x, stack.y, stack.w, stack.h = a.x, a.y, a.w, a.h
+        stack.era, stack.start, stack.count = work.stack_era, work.first_partner, count
+        work.kept_partners += count
+
+
+@inlined
+def _search(rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_id: int, may_be_unusual: bool) -> int:
+    """List the partners' handles, in no order and perhaps twice."""
+    feels_ground, start = may_be_unusual and rules.kinds[a.type].feels_ground, int(rules.work.first_partner)
+    span = cell_span(rules, a, 0, _PROBE_DEPTH) if feels_ground else span_of(a)
+    stop, (cell, row_end) = start, first_cell(span)
     while cell != NONE:
-        types = pair.only_second or rules.cells[cell].mask & pair.second_mask
+        types = rules.masks[cell].types & pair.second_mask
         while types:
             number, types = first_link(rules, lowest_bit(types), cell), types & (types - 1)
             while number != END:
-                link = rules.links[number]
-                rank, b = rules.ranks[pair.second, link.type], sprite_of(rules, world, link.handle)
-                if rank != NONE and link.handle != a.handle and b.id < first_new_id and _exists(world, link.handle):
+                handle, number = rules.links[number].handle, rules.links[number].next
+                b = sprite_of(rules, world, handle)
+                is_stranger = may_be_unusual and rules.ranks[pair.second, b.type] == NONE
+                if not is_stranger and handle != a.handle and b.id < first_new_id and _exists(world, handle):
                     if feels_ground:
                         probe_ground(rules, a, b)
-                    key = (((rank << _ID_BITS) | b.id) << _HANDLE_BITS) | link.handle
-                    rules.work.partners[rules.work.first_partner + count] = key
-                    count += overlap(a, b)
-                number = link.next
+                    if overlap(a, b):
+                        rules.work.partners[stop], stop = handle, stop + 1
         cell, row_end = next_cell(rules, span, cell, row_end)
-    return _sort_partners(rules, count) if count > 1 else count
+    return stop - start
 
 
 @inlined

@@ -155,6 +155,13 @@ def release_slot(world: World, slot: int) -> None:
 
 
 @inlined
+def stir(rules: Rules, world: World, sprite: Sprite) -> None:
+    """An effect has changed the sprite, so its next update must be worked out in full."""
+    world.astir |= rules.kinds[sprite.type].update_bit
+    sprite.is_cruising = False
+
+
+@inlined
 def append_to_group(world: World, sprite: Sprite) -> None:
     group = world.groups[sprite.type]
     if group.head == NONE:

@@ -9,52 +9,56 @@ from hyperheur.compiling.intrinsics import lowest_bit, record_at
 from hyperheur.compiling.jit import inlined, outlined
 from hyperheur.engine.cells import clear_cells, first_cell, is_at_edge, next_cell, span_of
 from hyperheur.engine.collisions import apply_rule, collide
-from hyperheur.engine.layout import FOOTPRINT, NONE, Footprint, Rules, Sprite, World
+from hyperheur.engine.layout import NONE, Footprint, Rules, Sprite, World
 from hyperheur.engine.own_part import next_shot
 from hyperheur.engine.partners import forget_partners
 from hyperheur.engine.pool import bit
 
 MOST_SHOTS = 64  # in a solo
-_footprint_at, _WORD_SIZE = record_at(Footprint), FOOTPRINT["words"].base.itemsize
+_FOR_AVATAR, _FOR_SHOTS = 1, 2
+_footprint_at = record_at(Footprint)
 
 
 @inlined
 def _word_count(rules: Rules) -> int:
-    return int(rules.grid_cells + 63) >> 6
+    return int(rules.grid_cells + 31) >> 5
 
 
 @inlined
 def footprint_size(rules: Rules) -> int:
     """In bytes."""
-    return int(_word_count(rules) * _WORD_SIZE)
+    return 8 * _word_count(rules)
 
 
 @inlined
-def _mark(rules: Rules, cell: int, sprite_type: int, avatars_interests: int) -> None:
-    word = _footprint_at(rules.work.footprint).words[cell >> 6]
-    word.for_avatar |= (avatars_interests >> sprite_type & 1) << (cell & 63)
-    word.for_shots |= (rules.shot_interests >> sprite_type & 1) << (cell & 63)
+def _marks_of(rules: Rules, avatar: Sprite, sprite_type: int) -> int:
+    for_avatar, for_shots = rules.kinds[avatar.type].interests >> sprite_type, rules.shot_interests >> sprite_type
+    return int(_FOR_AVATAR * (for_avatar & 1) | _FOR_SHOTS * (for_shots & 1))
+
+
+@inlined
+def _mark(footprint: Footprint, cell: int, marks: int) -> None:
+    footprint.words[cell >> 5] |= marks << (2 * cell & 63)
 
 
 @outlined
 def trace_footprint(rules: Rules, world: World, avatar: Sprite) -> None:
     """Call it after the pairs have run, and before the dead are cleared away."""
-    footprint, interests = _footprint_at(rules.work.footprint), rules.kinds[avatar.type].interests
+    footprint, crowds = _footprint_at(rules.work.footprint), rules.work.crowds
     for word in range(_word_count(rules)):
-        footprint.words[word].for_avatar = footprint.words[word].for_shots = 0
+        footprint.words[word] = 0
     for number in range(rules.terrain_links, rules.work.link_count):
         link = rules.links[number]
         if link.handle != avatar.handle:
-            _mark(rules, link.cell, link.type, interests)
-    crowds = rules.work.crowds & (interests | rules.shot_interests)  # Most of their sprites have no links.
-    while crowds:
-        crowd, crowds = lowest_bit(crowds), crowds & (crowds - 1)
-        handle = world.groups[crowd].head
+            _mark(footprint, link.cell, _marks_of(rules, avatar, link.type))
+    while crowds:  # Most of their sprites have no links.
+        marks = _marks_of(rules, avatar, lowest_bit(crowds))
+        handle, crowds = world.groups[lowest_bit(crowds)].head if marks else NONE, crowds & (crowds - 1)
         while handle != NONE:
             span = span_of(world.sprites[handle])
             cell, row_end = first_cell(span)
             while cell != NONE:
-                _mark(rules, cell, crowd, interests)
+                _mark(footprint, cell, marks)
                 cell, row_end = next_cell(rules, span, cell, row_end)
             handle = world.sprites[handle].next
 
@@ -91,18 +95,18 @@ def _collide_with_terrain(rules: Rules, world: World, sprite: Sprite) -> None:
                 work.is_entangled = True
                 return
             forget_partners(rules)
-            collide(rules, world, pair, sprite, world.next_id, False, rules.rules[pair.rule].in_batch)
+            collide(rules, world, pair, sprite, world.next_id, False)
             terrain = _terrain_met(rules, sprite)
 
 
 @inlined
 def _terrain_met(rules: Rules, sprite: Sprite) -> int:
     """The mask of those types in the sprite's cells that concern it. To step on the footprint entangles it."""
-    footprint, is_shot, terrain = _footprint_at(rules.work.footprint), rules.shot_types & bit(sprite.type), 0
+    footprint, terrain = _footprint_at(rules.work.footprint), 0
+    mark = _FOR_SHOTS if rules.shot_types & bit(sprite.type) else _FOR_AVATAR
     cell, row_end = first_cell(span_of(sprite))
     while cell != NONE:
-        word = footprint.words[cell >> 6]
-        rules.work.is_entangled |= (word.for_shots if is_shot else word.for_avatar) & bit(cell) != 0
+        rules.work.is_entangled |= footprint.words[cell >> 5] >> (2 * cell & 63) & mark != 0
         terrain |= rules.cells[cell].terrain_mask
         cell, row_end = next_cell(rules, span_of(sprite), cell, row_end)
     return int(terrain & rules.kinds[sprite.type].interests)

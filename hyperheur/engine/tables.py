@@ -9,7 +9,7 @@ from typing import Any
 from hyperheur.engine import layout
 from hyperheur.engine.binding import AVATAR_CODES, EFFECT_CODES, NPC_CODES, TERMINATION_CODES
 from hyperheur.engine.layout import NONE, field_name
-from hyperheur.engine.own_shots import avatar_types, own_shots
+from hyperheur.engine.own_shots import avatar_types, made_by_avatars, own_shots
 from hyperheur.engine.terrain import Terrain
 from hyperheur.vgdl.description import GameDescription, Level, Rule, SpriteType
 from hyperheur.vgdl.effects import TIMER_KEYS, Trait
@@ -128,19 +128,20 @@ class TableBuilder:
         kind["is_avatar"], kind["feels_ground"] = declared.is_avatar, declared.feels_ground
         kind["gives_resource"], kind["picks_missiles"] = "resource_name" in values, "stypeMissile" in values
         kind["resource_limit"] = values["limit"] if declared.name == "Resource" else 0
-        kind["can_rest"] = declared.rule == "drift" and self._never_moves_itself(number, values)
+        only_drifts = declared.rule == "drift" and values["timeToLive"] < 0 and values["cooldown"] <= 1
+        kind["can_rest"] = only_drifts and self._never_moves_itself(number, values)
+        kind["can_cruise"] = only_drifts and not values["physicstype"]
         kind["pursues"] = declared.rule in _PURSUING_RULES
         for prey in values["stype1"] if kind["pursues"] else ():
             self._rules["kinds"]["is_pursued"][list(self._family(prey))] = True
         self._fill_prototype(kind["prototype"], number, values, kind["stype"])
 
     def _never_moves_itself(self, number: int, values: Mapping[str, Any]) -> bool:
-        """Nor does it count ticks, to its death or to the end of a cooldown."""
         is_turned = any(
             rule.values.get("takeOrientation") and rule.values["stype"] == number for rule in self._game.rules
         )
         may_move = values["physicstype"] or values["is_oriented"] or values["orientation"] != STILL or is_turned
-        return values["timeToLive"] < 0 and values["cooldown"] <= 1 and (values["is_static"] or not may_move)
+        return values["is_static"] or not may_move
 
     def _fill_prototype(self, sprite: Any, number: int, values: Mapping[str, Any], spawn_type: int) -> None:
         sprite["type"], sprite["spawn_type"], sprite["fresh"] = number, spawn_type, True
@@ -181,9 +182,7 @@ class TableBuilder:
 
     def _fill_interaction(self, record: Any, first: int, second: int, rule: Rule) -> None:
         record["first"], record["second"], record["rule"] = first, second, self._rule_numbers[rule]
-        start, stop = self._members[second]
-        record["only_second"] = _mask([int(self._rules["listed"][start])]) if stop - start == 1 else 0
-        record["firsts"] = self._members[first]
+        record["firsts"], record["is_unusual"] = self._members[first], rule.values["inBatch"]
         record["first_mask"], record["second_mask"] = _mask(self._family(first)), _mask(self._family(second))
 
     def _fill_edges(self) -> None:
@@ -200,7 +199,7 @@ class TableBuilder:
             self._fill_interaction(rules["pairs"][number], first, second, rule)
             numbers_by_names[first, second].append(number)
 
-        stacked = self._terrain.stacked_types()
+        stacked, players = self._terrain.stacked_types(), avatar_types(self._game) | made_by_avatars(self._game)
         for (first, second), numbers in numbers_by_names.items():
             firsts, seconds = list(self._family(first)), list(self._family(second))
             for own, others in ((firsts, seconds), (seconds, firsts)):
@@ -208,8 +207,11 @@ class TableBuilder:
                 rules["pairs_between"][[[n & 63] for n in own], [n & 63 for n in others]] |= _mask(numbers)
             scans_terrain = any(a in firsts and b in seconds for a, b in stacked)
             rules["pairs"]["scans_terrain"][numbers] = scans_terrain
+            rules["pairs"]["has_contacts"][numbers] = not players.isdisjoint(firsts + seconds)
+            has_walker = rules["kinds"]["feels_ground"][firsts].any()
+            rules["pairs"]["is_unusual"][numbers] |= has_walker or len(self._game.types) > 64
             # Neither terrain on terrain nor ground just below a walker shows in the grid.
-            if scans_terrain or rules["kinds"]["feels_ground"][firsts].any():
+            if scans_terrain or has_walker:
                 rules["always_pending"] |= _mask(numbers)
 
     def _fill_orders(self) -> None:

@@ -18,9 +18,10 @@ from hyperheur.engine.solo import MOST_SHOTS, collide_alone, trace_footprint
 def tick(rules: Rules, world: World, action: int) -> None:
     """Other entries call this by address; a direct call would compile the whole engine into each."""
     work = rules.work
-    work.is_entangled = world.outcome != PLAYING
     if world.outcome != PLAYING:
+        work.is_entangled = True
         return
+    work.is_entangled = not work.footprint  # With nobody to tell, there is no need to find out.
     work.counts_changed = False
     avatar = world.sprites[world.avatar]
     kind = rules.kinds[avatar.type]
@@ -54,12 +55,13 @@ def _play_scene(rules: Rules, world: World, avatar: Sprite) -> None:
     if work.at_edge:
         run_edges(rules, world)
     run_pairs(rules, world)
-    is_near_cap = world.total + 2 * MOST_SHOTS > rules.sprite_cap  # where other shots could change what is made
-    work.is_entangled |= is_near_cap | (work.shield_count | world.fault != 0)
+    if not work.is_entangled:
+        is_near_cap = world.total + 2 * MOST_SHOTS > rules.sprite_cap  # where other shots could change what is made
+        work.is_entangled = is_near_cap or work.shield_count | world.fault != 0
+        if not work.is_entangled:
+            trace_footprint(rules, world, avatar)
     work.grid_ready, work.shield_count = False, 0
 
-    if work.footprint and not work.is_entangled:
-        trace_footprint(rules, world, avatar)
     if work.kills:
         clean_up(rules, world)
     if work.counts_changed or world.tick == 0 or world.tick >= rules.judged_from:

@@ -75,13 +75,12 @@ def _play_whole_tick(
     if not model.scenes_left or not has_room(store):
         empty(store, aligned(start_of(model.scene_memory)), SCENE_BYTES)
         model.scenes_left = _SCENES_KEPT
-    is_wanted = rules.has_solos and not find_scene(store, name)
-    rules.work.footprint = store.next if is_wanted else 0
+    rules.work.footprint = store.next if rules.has_solos else 0
     call_at(model.tick, rules, world_in(child), action)
     rules.work.footprint = 0
-    if rules.has_solos and not rules.work.is_entangled:
+    if not rules.work.is_entangled:
         world_in(child).scene_name = name
-        if is_wanted:
+        if not find_scene(store, name):
             scene_key(model, child)
             store.next, model.scenes_left = store.next + _footprint_size(model), model.scenes_left - 1
             keep_scene(model, store, child)

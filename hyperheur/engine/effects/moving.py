@@ -10,7 +10,7 @@ from hyperheur.engine.layout import NONE, Rule, Rules, Sprite, World
 from hyperheur.engine.lifetime import kill
 from hyperheur.engine.movement import SOUTH, move_actively, put_back, step, take_place_of, travel, vector_of, walk
 from hyperheur.engine.partners import forget_partners
-from hyperheur.engine.pool import bit, list_family, list_group, sprite_of
+from hyperheur.engine.pool import bit, list_family, list_group, sprite_of, stir
 
 _CONTINUOUS_BLOCK = 10
 
@@ -180,6 +180,7 @@ def _adjust_speeds(rules: Rules, world: World, family: int, kept: float, added: 
     for index in range(list_family(rules, world, family, 0)):
         sprite = sprite_of(rules, world, rules.work.found[index])
         sprite.speed = max(kept * sprite.speed + added, floor)
+        stir(rules, world, sprite)
     return 1
 
 
