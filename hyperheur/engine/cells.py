@@ -11,6 +11,7 @@ from hyperheur.engine.layout import (
     END,
     GRID_FULL,
     IS_AT_EDGE,
+    IS_FLAT,
     IS_LARGE,
     IS_OFF_SCREEN,
     MAX_LINKS,
@@ -52,7 +53,9 @@ def cell_span(rules: Rules, sprite: Sprite, dx: int, dy: int) -> Span:
         top, bottom = min(max(top, -1), rules.last_y + 1), min(max(bottom, -1), rules.last_y + 1)
     # A sprite with no area still has a cell.
     first, second, third, last, _ = _span_between(rules, left, max(left, right), top, max(top, bottom))
-    lie |= IS_LARGE * ((second - first > 1) | (third - first > rules.columns + 2))
+    lie |= IS_FLAT * (min(sprite.w, sprite.h) <= 0) | IS_LARGE * (
+        (second - first > 1) | (third - first > rules.columns + 2)
+    )
     return first, second, third, last, lie
 
 
@@ -192,28 +195,43 @@ def _prepend(rules: Rules, number: int, handle: int, sprite_type: int, cell: int
 @inlined
 def link(rules: Rules, world: World, handle: int, sprite_type: int, span: Span) -> int:
     """Link a pool sprite into a span's cells; returns the mask of types that were in them already."""
-    work, place = rules.work, rules.work.places[handle]
-    count, met, own = work.link_count, 0, bit(sprite_type)
+    place = rules.work.places[handle]
     place.top_left, place.top_right, place.bottom_left, place.bottom_right, _ = span
-    place.epoch, (number, row_end) = work.epoch, first_cell(span)
-    while count < MAX_LINKS:
-        cell, mask = rules.cells[number], rules.masks[number].types
-        _prepend(rules, count, handle, sprite_type, number)
-        met, count = met | mask, count + 1
-        rules.masks[number].types, cell.twice = mask | own, cell.twice | (mask & own)
-        work.terrain_met |= cell.terrain_mask
-        number, row_end = next_cell(rules, span, number, row_end)
-        if number == NONE:
-            work.link_count = count
-            return met
-    work.link_count, world.fault = count, GRID_FULL
+    place.epoch = rules.work.epoch
+    met = _link_in(rules, world, handle, sprite_type, span[0])
+    return met if span[0] == span[3] else met | _link_in_the_rest(rules, world, handle, sprite_type)
+
+
+@outlined
+def _link_in_the_rest(rules: Rules, world: World, handle: int, sprite_type: int) -> int:
+    place = rules.work.places[handle]
+    span = (int(place.top_left), int(place.top_right), int(place.bottom_left), int(place.bottom_right), 0)
+    met, (cell, row_end) = 0, next_cell(rules, span, span[0], span[1])
+    while cell != NONE:
+        met |= _link_in(rules, world, handle, sprite_type, cell)
+        cell, row_end = next_cell(rules, span, cell, row_end)
     return met
+
+
+@inlined
+def _link_in(rules: Rules, world: World, handle: int, sprite_type: int, number: int) -> int:
+    work, cell, mask, own = rules.work, rules.cells[number], rules.masks[number].types, bit(sprite_type)
+    if work.link_count == MAX_LINKS:
+        world.fault = GRID_FULL
+        return 0
+    _prepend(rules, work.link_count, handle, sprite_type, number)
+    work.link_count += 1
+    rules.masks[number].types, cell.twice = mask | own, cell.twice | (mask & own)
+    work.terrain_met |= cell.terrain_mask
+    return int(mask)
 
 
 @inlined
 def clear_cells(rules: Rules, world: World) -> None:
     """Leave only the world's standing terrain in the cells."""
-    for number in range(rules.work.link_count - 1, rules.terrain_links - 1, -1):
+    number = int(rules.work.link_count)
+    while number > rules.terrain_links:
+        number -= 1
         old = rules.links[number]
         cell = rules.cells[old.cell]
         rules.masks[old.cell].types, cell.twice, rules.chains[old.chain] = cell.terrain_mask, 0, old.next

@@ -1,7 +1,7 @@
 """Running the timed, edge and pair effects of one tick."""
 
 from hyperheur.compiling.intrinsics import lowest_bit
-from hyperheur.compiling.jit import inlined, kernel, outlined
+from hyperheur.compiling.jit import inlined, outlined
 from hyperheur.engine.binding import run_effect
 from hyperheur.engine.cells import is_at_edge, may_touch
 from hyperheur.engine.effects.killing import is_shielded
@@ -23,8 +23,13 @@ from hyperheur.engine.pool import bit, oldest, release_slot, sprite_of, stir, ti
 from hyperheur.engine.timers import queue_timer
 
 
-@kernel
+@outlined
 def apply_rule(rules: Rules, world: World, rule: Rule, a: Sprite, b: Sprite) -> None:
+    _apply(rules, world, rule, a, b)
+
+
+@inlined
+def _apply(rules: Rules, world: World, rule: Rule, a: Sprite, b: Sprite) -> None:
     # Thousands of sprites that all act on all would otherwise hang the process in one tick.
     if rules.work.effort > MAX_EFFORT:
         world.fault = TOO_BUSY
@@ -104,15 +109,16 @@ def run_pairs(rules: Rules, world: World) -> None:
 def _run_pair(rules: Rules, world: World, pair: Interaction) -> None:
     first_new_id = world.next_id
     forget_partners(rules)
-    for index in range(pair.firsts.start, pair.firsts.stop):
-        sprite_type = rules.listed[index]
+    index = int(pair.firsts.start)
+    while index < pair.firsts.stop:
+        sprite_type, index = rules.listed[index], index + 1
         if rules.work.terrain_met & bit(sprite_type) or pair.scans_terrain:
             _collide_terrain(rules, world, pair, sprite_type, first_new_id)
         handle = first_candidate(rules, world, sprite_type)
         while handle != NONE and world.sprites[handle].id < first_new_id:
             a = world.sprites[handle]
             if pair.is_unusual:
-                if rules.kinds[sprite_type].feels_ground or may_touch(rules, a, pair.second_mask):
+                if rules.kinds[a.type].feels_ground or may_touch(rules, a, pair.second_mask):
                     _collide_in_general(rules, world, pair, a, first_new_id)
             elif not a.doomed and may_touch(rules, a, pair.second_mask):
                 collide(rules, world, pair, a, first_new_id, False)
@@ -162,7 +168,7 @@ def collide(rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_
             if a.doomed or (index and not overlap(a, b)):  # An earlier partner may have parted them.
                 continue
         if index == 0 or not in_batch:
-            apply_rule(rules, world, rule, a, b)
+            _apply(rules, world, rule, a, b)
         if pair.has_contacts:
             note_contact(rules, world, a, b)
         if a.doomed and stops_when_doomed:

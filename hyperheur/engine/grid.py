@@ -121,11 +121,13 @@ def build_grid(rules: Rules, world: World) -> None:
     work.epoch, work.effort, work.pending, work.at_edge = work.epoch + 1, 0, rules.always_pending, 0
     work.grid_ready, work.resurveys, work.terrain_met = True, 0, 0
     work.crowds = work.shortlisted = crowds = _choose_crowds(rules, world)
-    for word in range((rules.type_count + 63) >> 6):
-        types = rules.linked[word] & world.pooled & ~crowds
+    first_type = 0
+    while first_type < rules.type_count:
+        types = rules.linked[first_type >> 6] & world.pooled & ~crowds
         while types:
-            _link_group(rules, world, 64 * word + lowest_bit(types), False)
+            _link_group(rules, world, first_type + lowest_bit(types), False)
             types &= types - 1
+        first_type += 64
     while crowds:
         if not _survey(rules, world, lowest_bit(crowds)):
             _disband(rules, world, lowest_bit(crowds))
@@ -139,9 +141,9 @@ def _choose_crowds(rules: Rules, world: World) -> int:
     while rest:
         sprite_type, rest = lowest_bit(rest), rest & (rest - 1)
         group, kind = world.groups[sprite_type], rules.kinds[sprite_type]
-        is_numerous = (group.count >= kind.crowd_size) & (group.head != NONE)
-        eligible |= bit(sprite_type) * is_numerous
-        concerns |= (kind.interests & ~bit(sprite_type)) * is_numerous
+        if group.count >= kind.crowd_size:
+            eligible |= bit(sprite_type)
+            concerns |= kind.interests & ~bit(sprite_type)
     crowds, eligible = eligible & ~concerns, eligible & concerns
     while eligible:
         best, rest = 0, eligible

@@ -76,7 +76,8 @@ def _declared_fields(key_sets: Iterable[Mapping[str, Key]]) -> dict[str, Any]:
 
 # The grid cells at the corners of a rectangle, and how it lies.
 CORNERS = {"top_left": "u2", "top_right": "u2", "bottom_left": "u2", "bottom_right": "u2"}
-IS_LARGE, IS_AT_EDGE, IS_OFF_SCREEN = 1, 2, 4  # A large one has cells besides its corners.
+# A large one has cells besides its corners, and a flat one has no area.
+IS_LARGE, IS_AT_EDGE, IS_OFF_SCREEN, IS_FLAT = 1, 2, 4, 8
 SPRITE = record(
     next="i4",  # the next younger sprite of the type
     type="i2",

@@ -133,8 +133,10 @@ def clean_up(rules: Rules, world: World) -> None:
             world.groups[piece.type].razed += place_hash(piece)
             _retire(rules, world, piece)
     while work.doomed_types:
-        for sprite_type in range(lowest_bit(work.doomed_types), rules.type_count, 64):
+        sprite_type = lowest_bit(work.doomed_types)
+        while sprite_type < rules.type_count:
             _sweep_group(rules, world, sprite_type)
+            sprite_type += 64
         work.doomed_types &= work.doomed_types - 1
     world.total -= work.kills
     work.kills = work.doomed_piece_count = 0

@@ -6,7 +6,7 @@ import numpy as np
 
 from hyperheur.compiling.intrinsics import trunc
 from hyperheur.compiling.jit import inlined, kernel
-from hyperheur.engine.layout import Kind, Rules, Sprite
+from hyperheur.engine.layout import IS_FLAT, Kind, Rules, Sprite
 
 NORTH, WEST, SOUTH, EAST = range(4)  # direction numbers, in the order from which Java draws one
 NO_DIRECTION = -1
@@ -46,7 +46,7 @@ def gravity_of(kind: Kind, sprite: Sprite) -> float:
 def overlap(a: Sprite, b: Sprite) -> bool:
     is_on_top = a.x == b.x and a.y == b.y  # as most are, on a grid
     is_near = is_on_top or (a.x < b.x + b.w and b.x < a.x + a.w and a.y < b.y + b.h and b.y < a.y + a.h)
-    return bool(is_near and a.w > 0 and a.h > 0 and b.w > 0 and b.h > 0)
+    return bool(is_near and not (a.lie | b.lie) & IS_FLAT)
 
 
 @inlined

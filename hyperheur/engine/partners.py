@@ -110,24 +110,43 @@ def _keep(rules: Rules, pair: Interaction, a: Sprite, count: int) -> None:
 @inlined
 def _search(rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_id: int, may_be_unusual: bool) -> int:
     """List the partners' handles, in no order and perhaps twice."""
-    feels_ground, start = may_be_unusual and rules.kinds[a.type].feels_ground, int(rules.work.first_partner)
-    span = cell_span(rules, a, 0, _PROBE_DEPTH) if feels_ground else span_of(a)
-    stop, (cell, row_end) = start, first_cell(span)
+    start = int(rules.work.first_partner)
+    if may_be_unusual or a.top_left != a.bottom_right:
+        return _search_span(rules, world, pair, a, first_new_id) - start
+    return _search_cell(rules, world, pair, a, first_new_id, a.top_left, start, False) - start
+
+
+@outlined
+def _search_span(rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_id: int) -> int:
+    span = cell_span(rules, a, 0, _PROBE_DEPTH) if rules.kinds[a.type].feels_ground else span_of(a)
+    stop, (cell, row_end) = int(rules.work.first_partner), first_cell(span)
     while cell != NONE:
-        types = rules.masks[cell].types & pair.second_mask
-        while types:
-            number, types = first_link(rules, lowest_bit(types), cell), types & (types - 1)
-            while number != END:
-                handle, number = rules.links[number].handle, rules.links[number].next
-                b = sprite_of(rules, world, handle)
-                is_stranger = may_be_unusual and rules.ranks[pair.second, b.type] == NONE
-                if not is_stranger and handle != a.handle and b.id < first_new_id and _exists(world, handle):
-                    if feels_ground:
-                        probe_ground(rules, a, b)
-                    if overlap(a, b):
-                        rules.work.partners[stop], stop = handle, stop + 1
+        stop = _search_cell(rules, world, pair, a, first_new_id, cell, stop, pair.is_unusual)
         cell, row_end = next_cell(rules, span, cell, row_end)
-    return stop - start
+    return stop
+
+
+@inlined
+def _search_cell(
+    rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_id: int, cell: int, stop: int, is_unusual: bool
+) -> int:
+    """The list so far ends at `stop`; returns its new end."""
+    types = rules.masks[cell].types & pair.second_mask
+    while types:
+        number, types = first_link(rules, lowest_bit(types), cell), types & (types - 1)
+        while number != END:
+            handle, number = rules.links[number].handle, rules.links[number].next
+            b = sprite_of(rules, world, handle)
+            if handle == a.handle or b.id >= first_new_id or not _exists(world, handle):
+                continue
+            if is_unusual:
+                if rules.ranks[pair.second, b.type] == NONE:
+                    continue
+                if rules.kinds[a.type].feels_ground:
+                    probe_ground(rules, a, b)
+            if overlap(a, b):
+                rules.work.partners[stop], stop = handle, stop + 1
+    return stop
 
 
 @inlined

@@ -73,7 +73,8 @@ def _play_scene(rules: Rules, world: World, avatar: Sprite) -> None:
 
 @inlined
 def _update_npcs(rules: Rules, world: World) -> None:
-    for first_place in range(0, rules.update_count, 64):
+    first_place = 0
+    while world.astir and first_place < rules.update_count:
         # An update may make sprites for a later one, so the mask is read afresh each time.
         ahead = rules.shot_places if rules.work.is_solo else -1
         while world.astir & ahead:
@@ -81,6 +82,7 @@ def _update_npcs(rules: Rules, world: World) -> None:
             ahead &= -2 << place
             if first_place + place < rules.update_count:
                 _update_type(rules, world, rules.update_order[first_place + place])
+        first_place += 64
 
 
 @inlined
