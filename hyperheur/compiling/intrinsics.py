@@ -123,6 +123,29 @@ def trunc(typing_context: Any, number: Any) -> Any:
     return types.int64(types.float64), generate
 
 
+def _hint(weights: list[int]) -> Callable[[object], bool]:
+    def typed(typing_context: Any, condition: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            # A branch of its own, which LLVM merges with the caller's. It would drop `llvm.expect` on the way there.
+            start, holds, done = builder.block, builder.append_basic_block(), builder.append_basic_block()
+            builder.cbranch(args[0], holds, done).set_weights(weights)
+            builder.position_at_end(holds)
+            builder.branch(done)
+            builder.position_at_end(done)
+            result = builder.phi(args[0].type)
+            result.add_incoming(cgutils.true_bit, holds)
+            result.add_incoming(cgutils.false_bit, start)
+            return result
+
+        return types.boolean(types.boolean), generate
+
+    return cast(Callable[[object], bool], intrinsic(typed))
+
+
+# Each gives the truth of a condition, and has the usual case laid out with no jump: jumps are half of a tick's time.
+rarely, usually = _hint([1, 200]), _hint([200, 1])
+
+
 @intrinsic
 def bit_count(typing_context: Any, bits: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:

@@ -5,7 +5,7 @@ A ring of cells around the level holds whatever has left the screen.
 
 import numpy as np
 
-from hyperheur.compiling.intrinsics import lowest_bit
+from hyperheur.compiling.intrinsics import lowest_bit, rarely, usually
 from hyperheur.compiling.jit import inlined, kernel, outlined
 from hyperheur.engine.layout import (
     END,
@@ -80,8 +80,8 @@ def locate(rules: Rules, sprite: Sprite) -> None:
 
 @inlined
 def _is_below(number: int, bound: int) -> bool:
-    """From 0 to below the bound, in one comparison."""
-    return bool(np.uint64(number) < np.uint64(bound))
+    """From 0 to below the bound, in one comparison. It is expected to hold."""
+    return usually(np.uint64(number) < np.uint64(bound))
 
 
 @outlined
@@ -156,7 +156,7 @@ def may_meet(rules: Rules, sprite: Sprite, wanted: int) -> bool:
 def may_touch(rules: Rules, sprite: Sprite, wanted: int) -> bool:
     """As `may_meet`, but the sprite's own links do not count."""
     own = bit(sprite.type)
-    if not wanted & own and sprite.top_left == sprite.bottom_right:
+    if usually(not wanted & own) and usually(sprite.top_left == sprite.bottom_right):
         return bool(rules.masks[sprite.top_left].types & wanted)
     if wanted & own:
         upper = rules.cells[sprite.top_left].twice | rules.cells[sprite.top_right].twice
@@ -199,7 +199,7 @@ def link(rules: Rules, world: World, handle: int, sprite_type: int, span: Span) 
     place.top_left, place.top_right, place.bottom_left, place.bottom_right, _ = span
     place.epoch = rules.work.epoch
     met = _link_in(rules, world, handle, sprite_type, span[0])
-    return met if span[0] == span[3] else met | _link_in_the_rest(rules, world, handle, sprite_type)
+    return met if usually(span[0] == span[3]) else met | _link_in_the_rest(rules, world, handle, sprite_type)
 
 
 @outlined
@@ -216,7 +216,7 @@ def _link_in_the_rest(rules: Rules, world: World, handle: int, sprite_type: int)
 @inlined
 def _link_in(rules: Rules, world: World, handle: int, sprite_type: int, number: int) -> int:
     work, cell, mask, own = rules.work, rules.cells[number], rules.masks[number].types, bit(sprite_type)
-    if work.link_count == MAX_LINKS:
+    if rarely(work.link_count == MAX_LINKS):
         world.fault = GRID_FULL
         return 0
     _prepend(rules, work.link_count, handle, sprite_type, number)
@@ -236,7 +236,7 @@ def clear_cells(rules: Rules, world: World) -> None:
         cell = rules.cells[old.cell]
         rules.masks[old.cell].types, cell.twice, rules.chains[old.chain] = cell.terrain_mask, 0, old.next
     rules.work.link_count = rules.terrain_links
-    if world.terrain_key != rules.work.masked_key:
+    if rarely(world.terrain_key != rules.work.masked_key):
         rules.work.masked_key = world.terrain_key
         _mask_terrain(rules, world)
 

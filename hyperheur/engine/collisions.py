@@ -1,6 +1,6 @@
 """Running the timed, edge and pair effects of one tick."""
 
-from hyperheur.compiling.intrinsics import lowest_bit
+from hyperheur.compiling.intrinsics import lowest_bit, rarely, usually
 from hyperheur.compiling.jit import inlined, outlined
 from hyperheur.engine.binding import run_effect
 from hyperheur.engine.cells import is_at_edge, may_touch
@@ -31,18 +31,18 @@ def apply_rule(rules: Rules, world: World, rule: Rule, a: Sprite, b: Sprite) -> 
 @inlined
 def _apply(rules: Rules, world: World, rule: Rule, a: Sprite, b: Sprite) -> None:
     # Thousands of sprites that all act on all would otherwise hang the process in one tick.
-    if rules.work.effort > MAX_EFFORT:
+    if rarely(rules.work.effort > MAX_EFFORT):
         world.fault = TOO_BUSY
         return
-    place = (a.x, a.y, a.w, a.h)
-    if not rules.work.is_entangled:
-        rules.work.is_entangled = rule.entangling & bit(a.type) != 0
+    x, y, w, h = a.x, a.y, a.w, a.h
+    if rarely(rule.entangling & bit(a.type)):
+        rules.work.is_entangled = True
     payments = run_effect(rule.code, rules, world, rule, a, b)
-    if rule.score_change:  # A timed line pays whether or not the effect's condition held.
+    if rarely(rule.score_change):  # A timed line pays whether or not the effect's condition held.
         world.score += rule.score_change * (1 if rule.timed else payments)
     if rule.changes_a:
         stir(rules, world, a)
-    if (a.x, a.y, a.w, a.h) != place:
+    if rarely((a.x ^ x) | (a.y ^ y) | (a.w ^ w) | (a.h ^ h)):
         relink(rules, world, a)
         forget_partners(rules)
 
@@ -90,19 +90,19 @@ def run_edges(rules: Rules, world: World) -> None:
 
 @inlined
 def run_pairs(rules: Rules, world: World) -> None:
-    number = 0
-    while True:
+    first_number = 0
+    while first_number < rules.pair_count:
         # Effects mark more pairs as they move and make sprites, so the mask is read afresh each time.
-        ahead = rules.work.pending >> (number & 63)
-        number = number + lowest_bit(ahead) if ahead else (number | 63) + 1
-        if number >= rules.pair_count:
-            return
-        if ahead:
-            pair = rules.pairs[number]
+        ahead = -1
+        while rules.work.pending & ahead:
+            place = lowest_bit(rules.work.pending & ahead)
+            if rarely(first_number + place >= rules.pair_count):
+                return
+            pair, ahead = rules.pairs[first_number + place], -2 << place
             shields = rules.work.shield_count
-            if not shields or not is_shielded(rules, pair.first, pair.second, rules.rules[pair.rule].code):
+            if not rarely(shields) or not is_shielded(rules, pair.first, pair.second, rules.rules[pair.rule].code):
                 _run_pair(rules, world, pair)
-            number += 1
+        first_number += 64
 
 
 @inlined
@@ -110,19 +110,21 @@ def _run_pair(rules: Rules, world: World, pair: Interaction) -> None:
     first_new_id = world.next_id
     forget_partners(rules)
     index = int(pair.firsts.start)
-    while index < pair.firsts.stop:
+    while usually(index < pair.firsts.stop):
         sprite_type, index = rules.listed[index], index + 1
-        if rules.work.terrain_met & bit(sprite_type) or pair.scans_terrain:
+        if rarely(rules.work.terrain_met & bit(sprite_type) | pair.scans_terrain):
             _collide_terrain(rules, world, pair, sprite_type, first_new_id)
         handle = first_candidate(rules, world, sprite_type)
-        while handle != NONE and world.sprites[handle].id < first_new_id:
+        while handle != NONE and usually(world.sprites[handle].id < first_new_id):
             a = world.sprites[handle]
-            if pair.is_unusual:
+            if rarely(pair.is_unusual):
                 if rules.kinds[a.type].feels_ground or may_touch(rules, a, pair.second_mask):
                     _collide_in_general(rules, world, pair, a, first_new_id)
-            elif not a.doomed and may_touch(rules, a, pair.second_mask):
+            elif usually(not a.doomed) and may_touch(rules, a, pair.second_mask):
                 collide(rules, world, pair, a, first_new_id, False)
             handle = next_candidate(rules, a)
+        if usually(index == pair.firsts.stop):
+            return
 
 
 @outlined
@@ -156,7 +158,7 @@ def collide(rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_
     in_batch, feels_ground = may_be_unusual and rule.in_batch, may_be_unusual and rules.kinds[a.type].feels_ground
     # Once doomed, it meets nobody else; but a batch is met regardless, and a walker still feels for the ground.
     stops_when_doomed = not in_batch and not feels_ground
-    if world.fault or (a.doomed and stops_when_doomed):
+    if rarely(world.fault) or (a.doomed and stops_when_doomed):
         return
     rules.work.partner_count = count = gather_partners(rules, world, pair, a, first_new_id, may_be_unusual)
     rules.work.effort += count
@@ -165,11 +167,11 @@ def collide(rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_
         if not in_batch:
             if feels_ground:
                 probe_ground(rules, a, b)
-            if a.doomed or (index and not overlap(a, b)):  # An earlier partner may have parted them.
+            if rarely(a.doomed) or (rarely(index) and not overlap(a, b)):  # An earlier partner may have parted them.
                 continue
         if index == 0 or not in_batch:
             _apply(rules, world, rule, a, b)
         if pair.has_contacts:
             note_contact(rules, world, a, b)
-        if a.doomed and stops_when_doomed:
+        if usually(index == count - 1) or (a.doomed and stops_when_doomed):
             return

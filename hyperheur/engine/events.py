@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from hyperheur.compiling.intrinsics import rarely
 from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.layout import BY_AVATAR, BY_SHOT, Rules, Sprite, World
 from hyperheur.engine.pool import bit, id_of
@@ -45,7 +46,7 @@ def note_contact(rules: Rules, world: World, a: Sprite, b: Sprite) -> None:
         world.shot_at |= bit(passive.type)
     else:
         world.groups[passive.type].shot = True
-    if rules.work.logs_events:
+    if rarely(rules.work.logs_events):
         _log_event(rules, world, active, passive)
 
 

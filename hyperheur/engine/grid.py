@@ -8,7 +8,7 @@ share a cell with anything that concerns them. Only those are linked, and put on
 survey is made again if an effect brings one of the crowd's concerns into a new cell.
 """
 
-from hyperheur.compiling.intrinsics import lowest_bit
+from hyperheur.compiling.intrinsics import lowest_bit, rarely, usually
 from hyperheur.compiling.jit import inlined, kernel, outlined
 from hyperheur.engine.cells import (
     Span,
@@ -61,7 +61,7 @@ def _note_links(rules: Rules, sprite_type: int, met: int, at_edge: bool) -> None
 def _reach(rules: Rules, sprite: Sprite, meets_crowd: bool) -> Span:
     """The cells to link a sprite in. Stepping back is common, so one that meets a crowd keeps its way back too."""
     dx, dy, most = sprite.last_x - sprite.x, sprite.last_y - sprite.y, rules.block
-    if not meets_crowd or not dx | dy:
+    if usually(not dx | dy) or not meets_crowd:
         return span_of(sprite)
     return cell_span(rules, sprite, min(max(dx, -most), most), min(max(dy, -most), most))
 
@@ -72,7 +72,7 @@ def relink(rules: Rules, world: World, sprite: Sprite) -> None:
     work, interests = rules.work, rules.kinds[sprite.type].interests
     locate(rules, sprite)
     stir(rules, world, sprite)
-    if not work.grid_ready:
+    if rarely(not work.grid_ready):
         return
     if not interests or is_still_linked(rules, sprite) or _stays_aloof(rules, sprite):
         _note_links(rules, sprite.type, 0, is_at_edge(sprite))
@@ -96,7 +96,7 @@ def _link_afresh(rules: Rules, world: World, sprite: Sprite) -> None:
     _note_links(rules, sprite.type, link(rules, world, sprite.handle, sprite.type, span), span[4] & IS_AT_EDGE != 0)
     if not crowds & bit(sprite.type):  # No survey will put it on its own type's shortlist.
         work.shortlisted &= ~bit(sprite.type)
-    while crowds:
+    while rarely(crowds):
         work.resurveys += 1
         if work.resurveys > _MOST_RESURVEYS or not _survey(rules, world, lowest_bit(crowds)):
             _disband(rules, world, lowest_bit(crowds))
@@ -211,7 +211,7 @@ def _scan_overlapping(rules: Rules, world: World, crowd: int) -> int:
     handle, count, lies = world.groups[crowd].head, 0, 0
     while handle != NONE:
         sprite, work.in_company[count] = world.sprites[handle], handle
-        if sprite.lie:
+        if rarely(sprite.lie):
             lies |= sprite.lie
             count += not (ring_is_empty and sprite.lie & IS_OFF_SCREEN) and may_meet(rules, sprite, wanted)
         else:

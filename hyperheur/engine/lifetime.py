@@ -1,7 +1,7 @@
 """Creating, converting and killing sprites."""
 
 from hyperheur.compiling.bits import scramble
-from hyperheur.compiling.intrinsics import lowest_bit
+from hyperheur.compiling.intrinsics import lowest_bit, rarely, usually
 from hyperheur.compiling.jit import inlined, kernel, outlined
 from hyperheur.engine.grid import relink
 from hyperheur.engine.layout import NONE, TERRAIN, VANISHED, Rules, Sprite, World
@@ -34,7 +34,7 @@ def enrol(rules: Rules, world: World, sprite: Sprite, handle: int, sprite_type: 
     sprite.x = sprite.last_x = x
     sprite.y = sprite.last_y = y
     group = world.groups[sprite_type]
-    if not group.made:
+    if rarely(not group.made):
         group.made = True
         sprite.last_w = sprite.last_h = rules.block
     group.count += 1
@@ -46,11 +46,11 @@ def enrol(rules: Rules, world: World, sprite: Sprite, handle: int, sprite_type: 
 @kernel
 def create_regardless(rules: Rules, world: World, sprite_type: int, x: int, y: int) -> int:
     """As `create`, but past the singleton rule."""
-    if not rules.kinds[sprite_type].can_be_made or world.total > rules.sprite_cap:
+    if rarely(not rules.kinds[sprite_type].can_be_made or world.total > rules.sprite_cap):
         return NONE
     enters_scene = rules.work.is_steering & (rules.shot_types & bit(sprite_type) == 0)
     rules.work.is_entangled |= enters_scene | rules.kinds[sprite_type].is_avatar
-    handle = NONE if enters_scene & rules.work.is_solo else take_slot(world)
+    handle = NONE if rarely(enters_scene & rules.work.is_solo) else take_slot(world)
     if handle == NONE:
         return NONE
     enrol(rules, world, world.sprites[handle], handle, sprite_type, x, y)
@@ -70,7 +70,7 @@ def create(rules: Rules, world: World, sprite_type: int, x: int, y: int) -> int:
 @kernel
 def hard_kill(rules: Rules, world: World, sprite: Sprite) -> None:
     """Put even an avatar on the kill list; but the game cannot do without the current one, which only dies."""
-    if sprite.handle == world.avatar:
+    if rarely(sprite.handle == world.avatar):
         _mark_dead(rules, world, sprite)
     elif sprite.handle != NONE:
         # Java's running total drops once for each entry, so twice for a sprite killed twice.
@@ -173,7 +173,7 @@ def _retire(rules: Rules, world: World, sprite: Sprite) -> None:
     world.groups[sprite.type].count -= 1
     world.groups[sprite.type].dead -= sprite.dead
     rules.work.counts_changed |= rules.kinds[sprite.type].is_counted
-    if not rules.kinds[sprite.type].is_pursued:
+    if usually(not rules.kinds[sprite.type].is_pursued):
         return
     # Its pursuers go on to the place where it vanished.
     for pursuer_type in range(rules.type_count):

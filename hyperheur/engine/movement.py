@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from hyperheur.compiling.intrinsics import trunc
+from hyperheur.compiling.intrinsics import rarely, trunc, usually
 from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.layout import IS_FLAT, Kind, Rules, Sprite
 
@@ -44,9 +44,9 @@ def gravity_of(kind: Kind, sprite: Sprite) -> float:
 
 @inlined
 def overlap(a: Sprite, b: Sprite) -> bool:
-    is_on_top = a.x == b.x and a.y == b.y  # as most are, on a grid
+    is_on_top = usually(a.x == b.x) and usually(a.y == b.y)  # as most are, on a grid
     is_near = is_on_top or (a.x < b.x + b.w and b.x < a.x + a.w and a.y < b.y + b.h and b.y < a.y + a.h)
-    return bool(is_near and not (a.lie | b.lie) & IS_FLAT)
+    return bool(is_near and usually(not (a.lie | b.lie) & IS_FLAT))
 
 
 @inlined
@@ -85,7 +85,7 @@ def take_place_of(sprite: Sprite, other: Sprite) -> None:
 def step(kind: Kind, sprite: Sprite, dx: float, dy: float, pixels: int) -> None:
     if sprite.lastmove < kind.cooldown or abs(dx) + abs(dy) == 0:
         return
-    if pixels == 0:
+    if rarely(pixels == 0):
         pixels = trunc(sprite.speed)
     if pixels != 0:
         sprite.x += int(dx * pixels)
@@ -97,11 +97,11 @@ def step(kind: Kind, sprite: Sprite, dx: float, dy: float, pixels: int) -> None:
 def move_passively(rules: Rules, kind: Kind, sprite: Sprite) -> None:
     if kind.is_static or kind.only_active:
         return
-    if sprite.fresh:
+    if rarely(sprite.fresh):
         sprite.fresh = False
     elif sprite.speed == 0:
         return
-    elif kind.physicstype:
+    elif rarely(kind.physicstype):
         _coast(kind, sprite)
     elif sprite.oriented:
         speed = 1.0 if sprite.speed == -1 else sprite.speed
@@ -119,7 +119,7 @@ def _coast(kind: Kind, sprite: Sprite) -> None:
 
 @inlined
 def _move_on_grid(rules: Rules, kind: Kind, sprite: Sprite, dx: float, dy: float, speed: float) -> None:
-    if kind.stationary:
+    if rarely(kind.stationary):
         return
     if kind.rotate_in_place and sprite.oriented and (dx != sprite.facing_x or dy != sprite.facing_y):
         if dx != 0 or dy != 0:
@@ -132,7 +132,7 @@ def _move_on_grid(rules: Rules, kind: Kind, sprite: Sprite, dx: float, dy: float
 
 @inlined
 def move_actively(rules: Rules, kind: Kind, sprite: Sprite, dx: float, dy: float, speed: float) -> None:
-    if kind.physicstype:
+    if rarely(kind.physicstype):
         _accelerate(kind, sprite, dx, dy, speed)
     else:
         _move_on_grid(rules, kind, sprite, dx, dy, speed)

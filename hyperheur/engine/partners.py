@@ -4,7 +4,7 @@ Sprites that lie exactly on top of each other have the same partners. A long lis
 been run or something moves; otherwise two piles in one cell would cost the product of their sizes.
 """
 
-from hyperheur.compiling.intrinsics import lowest_bit
+from hyperheur.compiling.intrinsics import lowest_bit, rarely, usually
 from hyperheur.compiling.jit import inlined, kernel, outlined
 from hyperheur.engine.cells import cell_span, first_cell, first_link, next_cell, span_of
 from hyperheur.engine.grid import first_candidate, next_candidate
@@ -68,12 +68,12 @@ def gather_partners(
 ) -> int:
     """Let `partner` give the sprites of the pair's second family that overlap a; returns how many."""
     work = rules.work
-    count = _recall(rules, pair, a) if work.kept_partners else 0
+    count = _recall(rules, pair, a) if rarely(work.kept_partners) else 0
     if count:
         return count
     work.first_partner = work.kept_partners
     count = _search(rules, world, pair, a, first_new_id, may_be_unusual)
-    if count > 1:
+    if rarely(count > 1):
         count = _sort_partners(rules, world, pair, count)
         if count >= _WORTH_KEEPING:
             _keep(rules, pair, a, count)
@@ -111,7 +111,7 @@ def _keep(rules: Rules, pair: Interaction, a: Sprite, count: int) -> None:
 def _search(rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_id: int, may_be_unusual: bool) -> int:
     """List the partners' handles, in no order and perhaps twice."""
     start = int(rules.work.first_partner)
-    if may_be_unusual or a.top_left != a.bottom_right:
+    if rarely(may_be_unusual or a.top_left != a.bottom_right):
         return _search_span(rules, world, pair, a, first_new_id) - start
     return _search_cell(rules, world, pair, a, first_new_id, a.top_left, start, False) - start
 
@@ -131,27 +131,27 @@ def _search_cell(
     rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_id: int, cell: int, stop: int, is_unusual: bool
 ) -> int:
     """The list so far ends at `stop`; returns its new end."""
-    types = rules.masks[cell].types & pair.second_mask
-    while types:
-        number, types = first_link(rules, lowest_bit(types), cell), types & (types - 1)
-        while number != END:
-            handle, number = rules.links[number].handle, rules.links[number].next
-            b = sprite_of(rules, world, handle)
-            if handle == a.handle or b.id >= first_new_id or not _exists(world, handle):
+    types, number = rules.masks[cell].types & pair.second_mask, END
+    while types | number:
+        if usually(number == END):
+            number, types = first_link(rules, lowest_bit(types), cell), types & (types - 1)
+        handle, number = rules.links[number].handle, rules.links[number].next
+        b = sprite_of(rules, world, handle)
+        if usually(handle != a.handle) and usually(b.id < first_new_id) and usually(_exists(world, handle)):
+            if is_unusual and rules.ranks[pair.second, b.type] == NONE:
                 continue
-            if is_unusual:
-                if rules.ranks[pair.second, b.type] == NONE:
-                    continue
-                if rules.kinds[a.type].feels_ground:
-                    probe_ground(rules, a, b)
-            if overlap(a, b):
+            if is_unusual and rules.kinds[a.type].feels_ground:
+                probe_ground(rules, a, b)
+            if usually(overlap(a, b)):
                 rules.work.partners[stop], stop = handle, stop + 1
+        if usually(not types | number):
+            break
     return stop
 
 
 @inlined
 def _exists(world: World, handle: int) -> bool:
-    return handle < TERRAIN or is_standing(world, handle - TERRAIN)
+    return usually(handle < TERRAIN) or is_standing(world, handle - TERRAIN)
 
 
 @kernel

@@ -1,6 +1,6 @@
 """Finding sprites by handle and by type, and lending out the world's slots."""
 
-from hyperheur.compiling.intrinsics import address_of, copy_bytes, lowest_bit, record_at
+from hyperheur.compiling.intrinsics import address_of, copy_bytes, lowest_bit, rarely, record_at
 from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.layout import (
     FROM_AVATAR,
@@ -202,7 +202,7 @@ def held(rules: Rules, world: World, sprite: Sprite, resource: int) -> int:
 @kernel
 def set_held(rules: Rules, world: World, sprite: Sprite, resource: int, amount: int) -> None:
     rules.work.is_entangled |= sprite.handle == world.avatar  # A purse is part of the scene.
-    if rules.work.is_solo:
+    if rarely(rules.work.is_solo):
         return
     if sprite.purse == NONE:
         sprite.purse = take_slot(world)

@@ -1,6 +1,6 @@
 """One tick of any game."""
 
-from hyperheur.compiling.intrinsics import lowest_bit
+from hyperheur.compiling.intrinsics import lowest_bit, rarely, usually
 from hyperheur.compiling.jit import Entry, inlined, outlined
 from hyperheur.engine.behaviours.avatars import NIL, USE
 from hyperheur.engine.binding import termination_holds, update_avatar, update_group
@@ -18,7 +18,7 @@ from hyperheur.engine.solo import MOST_SHOTS, collide_alone, trace_footprint
 def tick(rules: Rules, world: World, action: int) -> None:
     """Other entries call this by address; a direct call would compile the whole engine into each."""
     work = rules.work
-    if world.outcome != PLAYING:
+    if rarely(world.outcome != PLAYING):
         work.is_entangled = True
         return
     work.is_entangled = not work.footprint  # With nobody to tell, there is no need to find out.
@@ -27,7 +27,7 @@ def tick(rules: Rules, world: World, action: int) -> None:
     kind = rules.kinds[avatar.type]
     world.action = action if kind.actions >> action & 1 and not avatar.dead else NIL
     stance, first_new_id = (avatar.x, avatar.y, avatar.facing_x, avatar.facing_y), world.next_id
-    if not avatar.dead:
+    if usually(not avatar.dead):
         prepare(avatar)
         work.is_steering = True
         update_avatar(kind.behaviour, rules, world, kind, avatar)
@@ -66,7 +66,7 @@ def _play_scene(rules: Rules, world: World, avatar: Sprite) -> None:
         clean_up(rules, world)
     if work.counts_changed or world.tick == 0 or world.tick >= rules.judged_from:
         _judge(rules, world)
-    if world.fault:  # `State` raises an error; a simulation just ends.
+    if rarely(world.fault):  # `State` raises an error; a simulation just ends.
         world.outcome = LOSS
     world.tick += 1
 

@@ -2,7 +2,7 @@
 
 import math
 
-from hyperheur.compiling.intrinsics import trunc
+from hyperheur.compiling.intrinsics import rarely, trunc
 from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.layout import NONE, Kind, Rules, Sprite, World
 from hyperheur.engine.lifetime import create
@@ -32,7 +32,7 @@ def _key(world: World) -> tuple[float, float]:
 
 @inlined
 def _coast(rules: Rules, kind: Kind, sprite: Sprite) -> None:
-    if kind.physicstype:
+    if rarely(kind.physicstype):
         move_passively(rules, kind, sprite)
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from hyperheur.compiling.intrinsics import rarely
 from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.java_random import next_double, next_float, next_int
 from hyperheur.engine.layout import NONE, Kind, Rules, Sprite, World
@@ -13,9 +14,9 @@ from hyperheur.engine.pool import numbers_in
 @inlined
 def drift(rules: Rules, world: World, kind: Kind, sprite: Sprite) -> None:
     move_passively(rules, kind, sprite)
-    if sprite.time_to_live > 0:
+    if rarely(sprite.time_to_live > 0):
         sprite.time_to_live -= 1
-    elif sprite.time_to_live == 0:
+    elif rarely(sprite.time_to_live == 0):
         kill(rules, world, sprite)
 
 
@@ -54,7 +55,7 @@ def spreader(rules: Rules, world: World, kind: Kind, sprite: Sprite) -> None:
 
 @inlined
 def _is_due(world: World, kind: Kind, sprite: Sprite) -> bool:
-    if sprite.age == 0:
+    if rarely(sprite.age == 0):
         sprite.age, sprite.since = 1, world.tick
     # The draw is made on every update, and the phase really is the sum of the two ticks.
     lucky = next_float(world) < kind.prob
