@@ -119,13 +119,12 @@ def path_to_push(view: View, sprite_type: SpriteType, target: SpriteType) -> flo
     least, sprite, (column, row) = math.inf, first_of(view, sprite_type), cell_of(view, avatar_of(view))
     for _ in range(min(count_of(view, sprite_type), _MOST)):
         x, y = cell_of(view, sprite)
+        moves = moves_to_nearest(view, sprite_type, x, y, target)
         for dx, dy in _SIDES:
-            if abs(x - dx - column) + abs(y - dy - row) >= least:  # No path is shorter than that.
-                continue
-            path = path_to_cell(view, avatar_of(view), x - dx, y - dy)
-            if path != UNREACHABLE and path < least and not cost_of_cell(view, x - dx, y - dy):
-                moves = moves_to_nearest(view, sprite_type, x, y, target)
-                least = path if moves_to_nearest(view, sprite_type, x + dx, y + dy, target) < moves else least
+            may_be_nearest = abs(x - dx - column) + abs(y - dy - row) < least and not cost_of_cell(view, x - dx, y - dy)
+            if may_be_nearest and moves_to_nearest(view, sprite_type, x + dx, y + dy, target) < moves:
+                path = path_to_cell(view, avatar_of(view), x - dx, y - dy)
+                least = least if path == UNREACHABLE else min(least, path)
         sprite = next_of(view, sprite)
     return least if least < math.inf else 0.0
 

@@ -60,8 +60,10 @@ def danger(view: View) -> float:
     threat = 0.0
     for harmful in range(WALL + 1, type_count(view)):
         sprite = first_of(view, harmful) if is_harmful(view, harmful) else NOBODY
-        while category_of(view, sprite) in (NPCS, MOVABLES, SHOTS):
-            if category_of(view, sprite) != SHOTS:
+        category = category_of(view, sprite)
+        while category in (NPCS, MOVABLES, SHOTS):
+            if category != SHOTS:
                 threat += 10 / (1 + manhattan(view, avatar_of(view), sprite))
             sprite = next_of(view, sprite)
+            category = category_of(view, sprite)
     return threat

@@ -142,7 +142,7 @@ def _hint(weights: list[int]) -> Callable[[object], bool]:
     return cast(Callable[[object], bool], intrinsic(typed))
 
 
-# Each gives the truth of a condition, and has the usual case laid out with no jump: jumps are half of a tick's time.
+# Each gives the truth of a condition, and has the usual case laid out with no jump.
 rarely, usually = _hint([1, 200]), _hint([200, 1])
 
 

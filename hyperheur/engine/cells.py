@@ -153,9 +153,9 @@ def may_meet(rules: Rules, sprite: Sprite, wanted: int) -> bool:
 
 
 @inlined
-def may_touch(rules: Rules, sprite: Sprite, wanted: int) -> bool:
+def may_touch(rules: Rules, sprite: Sprite, sprite_type: int, wanted: int) -> bool:
     """As `may_meet`, but the sprite's own links do not count."""
-    own = bit(sprite.type)
+    own = bit(sprite_type)
     if usually(not wanted & own) and usually(sprite.top_left == sprite.bottom_right):
         return bool(rules.masks[sprite.top_left].types & wanted)
     if wanted & own:

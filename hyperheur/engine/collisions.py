@@ -99,32 +99,37 @@ def run_pairs(rules: Rules, world: World) -> None:
             if rarely(first_number + place >= rules.pair_count):
                 return
             pair, ahead = rules.pairs[first_number + place], -2 << place
-            shields = rules.work.shield_count
-            if not rarely(shields) or not is_shielded(rules, pair.first, pair.second, rules.rules[pair.rule].code):
-                _run_pair(rules, world, pair)
+            if rarely(rules.work.shield_count | pair.is_unusual):
+                _run_pair_in_general(rules, world, pair)
+            else:
+                _run_pair(rules, world, pair, False)
         first_number += 64
 
 
+@outlined
+def _run_pair_in_general(rules: Rules, world: World, pair: Interaction) -> None:
+    if not is_shielded(rules, pair.first, pair.second, rules.rules[pair.rule].code):
+        _run_pair(rules, world, pair, True)
+
+
 @inlined
-def _run_pair(rules: Rules, world: World, pair: Interaction) -> None:
-    first_new_id = world.next_id
+def _run_pair(rules: Rules, world: World, pair: Interaction, may_be_unusual: bool) -> None:
+    """Where a caller passes False, the code for unusual pairs is compiled away."""
+    first_new_id, index = world.next_id, int(pair.firsts.start)
     forget_partners(rules)
-    index = int(pair.firsts.start)
     while usually(index < pair.firsts.stop):
         sprite_type, index = rules.listed[index], index + 1
-        if rarely(rules.work.terrain_met & bit(sprite_type) | pair.scans_terrain):
+        if rarely(rules.work.terrain_met & bit(sprite_type)) or (may_be_unusual and pair.scans_terrain):
             _collide_terrain(rules, world, pair, sprite_type, first_new_id)
         handle = first_candidate(rules, world, sprite_type)
         while handle != NONE and usually(world.sprites[handle].id < first_new_id):
             a = world.sprites[handle]
-            if rarely(pair.is_unusual):
-                if rules.kinds[a.type].feels_ground or may_touch(rules, a, pair.second_mask):
+            if may_be_unusual:
+                if rules.kinds[sprite_type].feels_ground or may_touch(rules, a, sprite_type, pair.second_mask):
                     _collide_in_general(rules, world, pair, a, first_new_id)
-            elif usually(not a.doomed) and may_touch(rules, a, pair.second_mask):
+            elif usually(not a.doomed) and may_touch(rules, a, sprite_type, pair.second_mask):
                 collide(rules, world, pair, a, first_new_id, False)
-            handle = next_candidate(rules, a)
-        if usually(index == pair.firsts.stop):
-            return
+            handle = next_candidate(rules, a, sprite_type)
 
 
 @outlined
@@ -153,14 +158,15 @@ def _collide_in_general(rules: Rules, world: World, pair: Interaction, a: Sprite
 
 @inlined
 def collide(rules: Rules, world: World, pair: Interaction, a: Sprite, first_new_id: int, may_be_unusual: bool) -> None:
-    """Where a caller passes False, the code for unusual pairs is compiled away."""
     rule = rules.rules[pair.rule]
     in_batch, feels_ground = may_be_unusual and rule.in_batch, may_be_unusual and rules.kinds[a.type].feels_ground
     # Once doomed, it meets nobody else; but a batch is met regardless, and a walker still feels for the ground.
     stops_when_doomed = not in_batch and not feels_ground
     if rarely(world.fault) or (a.doomed and stops_when_doomed):
         return
-    rules.work.partner_count = count = gather_partners(rules, world, pair, a, first_new_id, may_be_unusual)
+    count = gather_partners(rules, world, pair, a, first_new_id, may_be_unusual)
+    if in_batch:
+        rules.work.partner_count = count
     rules.work.effort += count
     for index in range(count):
         b = partner(rules, world, index)

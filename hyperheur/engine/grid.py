@@ -40,8 +40,8 @@ def first_candidate(rules: Rules, world: World, sprite_type: int) -> int:
 
 
 @inlined
-def next_candidate(rules: Rules, sprite: Sprite) -> int:
-    if rules.work.shortlisted & bit(sprite.type):
+def next_candidate(rules: Rules, sprite: Sprite, sprite_type: int) -> int:
+    if rules.work.shortlisted & bit(sprite_type):
         return int(rules.work.places[sprite.handle].next)
     return int(sprite.next)
 
@@ -68,13 +68,18 @@ def _reach(rules: Rules, sprite: Sprite, meets_crowd: bool) -> Span:
 
 @kernel
 def relink(rules: Rules, world: World, sprite: Sprite) -> None:
-    """Take note of a sprite that has just been made or moved."""
-    work, interests = rules.work, rules.kinds[sprite.type].interests
+    """Take note of a sprite that an effect has just moved."""
+    take_note(rules, world, sprite, False)
+
+
+@inlined
+def take_note(rules: Rules, world: World, sprite: Sprite, is_new: bool) -> None:
+    interests = rules.kinds[sprite.type].interests
     locate(rules, sprite)
     stir(rules, world, sprite)
-    if rarely(not work.grid_ready):
+    if not rules.work.grid_ready:
         return
-    if not interests or is_still_linked(rules, sprite) or _stays_aloof(rules, sprite):
+    if not interests or (not is_new and is_still_linked(rules, sprite)) or _stays_aloof(rules, sprite):
         _note_links(rules, sprite.type, 0, is_at_edge(sprite))
     else:
         _link_afresh(rules, world, sprite)
@@ -179,7 +184,7 @@ def _disband(rules: Rules, world: World, crowd: int) -> None:
     _link_group(rules, world, crowd, True)
 
 
-@kernel
+@inlined
 def _survey(rules: Rules, world: World, crowd: int) -> bool:
     """Link and shortlist the sprites of a crowd that may collide; returns False if it has to be disbanded."""
     work, previous, met = rules.work, NONE, 0

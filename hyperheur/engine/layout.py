@@ -209,7 +209,7 @@ INTERACTION = record(
     second_mask="i8",
     first_mask="i8",
     scans_terrain="?",
-    is_unusual="?",  # It has a batch or a walker, or a mask cannot tell its types from others.
+    is_unusual="?",  # It scans terrain or has a batch or a walker, or a mask cannot tell its types apart.
     has_contacts="?",  # An avatar, or something that one has made, can take part.
 )
 SHIELD = record(type="i4", against="i4", code="i4")

@@ -2,8 +2,8 @@
 
 from hyperheur.compiling.bits import scramble
 from hyperheur.compiling.intrinsics import lowest_bit, rarely, usually
-from hyperheur.compiling.jit import inlined, kernel, outlined
-from hyperheur.engine.grid import relink
+from hyperheur.compiling.jit import inlined, kernel
+from hyperheur.engine.grid import take_note
 from hyperheur.engine.layout import NONE, TERRAIN, VANISHED, Rules, Sprite, World
 from hyperheur.engine.pool import (
     append_to_group,
@@ -55,7 +55,7 @@ def create_regardless(rules: Rules, world: World, sprite_type: int, x: int, y: i
         return NONE
     enrol(rules, world, world.sprites[handle], handle, sprite_type, x, y)
     append_to_group(world, world.sprites[handle])
-    relink(rules, world, world.sprites[handle])
+    take_note(rules, world, world.sprites[handle], True)
     return handle
 
 
@@ -119,7 +119,7 @@ def place_hash(piece: Sprite) -> int:
     return scramble((piece.x << 32) + piece.y + 1) >> 32
 
 
-@outlined
+@inlined
 def clean_up(rules: Rules, world: World) -> None:
     """Apply the kill list."""
     work = rules.work

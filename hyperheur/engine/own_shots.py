@@ -16,14 +16,15 @@ def made_by_avatars(game: GameDescription) -> set[int]:
 
 
 def own_shots(game: GameDescription, placed: Set[int]) -> set[int]:
-    """They are short-lived and draw nothing, and the scene can know of them only by colliding."""
+    """They are only ever shot, are short-lived and draw nothing. The scene can know of them only by colliding."""
     avatars = avatar_types(game)
-    shots = {number for number in made_by_avatars(game) - placed if _is_short_lived(game, number)}
+    trails = {game.types[avatar].values.get("spawnBehind") for avatar in avatars}
+    shots = {number for number in made_by_avatars(game) - placed - trails if _is_short_lived(game, number)}
     known = {number for other in set(range(len(game.types))) - avatars for number in _named_by(game.types[other])}
     for rule in (*game.rules, *game.terminations):
         known.update(rule.named_types())
     for first, second, rule in [*game.pairs, *((each, each, rule) for each, rule in (*game.edges, *game.timed))]:
-        if _may_fill_a_purse(rule):
+        if _may_fill_a_purse(rule) or Trait.MAKES_KIN in rule.declaration.traits:
             known.update((first, second))
     for first, second, _ in game.pairs:  # A solo plays each of its sprites apart.
         if all((shots | avatars).intersection(game.types[side].family) for side in (first, second)):

@@ -173,4 +173,4 @@ def mark_touched_pieces(rules: Rules, world: World, pair: Interaction, sprite_ty
                         rules.work.touched[(link.handle - TERRAIN) >> 6] |= bit(link.handle - TERRAIN)
                     number = link.next
                 cell, row_end = next_cell(rules, span_of(b), cell, row_end)
-            handle = next_candidate(rules, b)
+            handle = next_candidate(rules, b, b.type)

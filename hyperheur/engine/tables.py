@@ -209,7 +209,7 @@ class TableBuilder:
             rules["pairs"]["scans_terrain"][numbers] = scans_terrain
             rules["pairs"]["has_contacts"][numbers] = not players.isdisjoint(firsts + seconds)
             has_walker = rules["kinds"]["feels_ground"][firsts].any()
-            rules["pairs"]["is_unusual"][numbers] |= has_walker or len(self._game.types) > 64
+            rules["pairs"]["is_unusual"][numbers] |= scans_terrain or has_walker or len(self._game.types) > 64
             # Neither terrain on terrain nor ground just below a walker shows in the grid.
             if scans_terrain or has_walker:
                 rules["always_pending"] |= _mask(numbers)

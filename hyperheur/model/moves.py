@@ -1,7 +1,7 @@
 """How far sprites are from their targets, by the moves that their types have been seen to make."""
 
 from hyperheur.compiling.bits import scramble
-from hyperheur.compiling.jit import inlined, kernel
+from hyperheur.compiling.jit import inlined, kernel, outlined
 from hyperheur.model.distances import NO_PATH
 from hyperheur.model.guards import NOBODY, TypeNumber
 from hyperheur.model.observe import (
@@ -17,9 +17,9 @@ from hyperheur.model.observe import (
 from hyperheur.model.records import (
     IMPASSABLE,
     MAX_MATCHED,
-    NEAREST_KEPT,
     Model,
     View,
+    answer_at,
     is_of_scene,
     model_of,
     rules_of,
@@ -105,29 +105,34 @@ def _length(view: View, row: int, target: int) -> float:
     return 2.0 * (level_size(view)[0] + level_size(view)[1]) if length == NO_PATH else float(length)
 
 
-@kernel
+@inlined
 def moves_to_nearest(view: View, sprite_type: TypeNumber, column: int, row: int, target_type: TypeNumber) -> float:
     """The fewest moves that take a sprite of a type from a cell to one of another type.
 
     With no way there, it is twice the level's width and height; with no target, 0.
     """
     columns, rows = level_size(view)
-    least, target = 2.0 * (columns + rows), first_of(view, target_type)
-    if target == NOBODY or sprite_type < 0:
+    if not count_of(view, target_type) or sprite_type < 0:
         return 0.0
     if not (0 <= column < columns and 0 <= row < rows):
-        return least
+        return 2.0 * (columns + rows)
     model, source = model_of(view), row * columns + column
     question = (model.graph_changes << 40) + (source << 24) + (_moves_of(model, sprite_type) << 16) + target_type
-    key = scramble(scene_name(model, world_of(view)) ^ scramble(question))
-    kept = model.nearest[key & (NEAREST_KEPT - 1)]
+    key = scramble(scene_name(model, world_of(view)) + question)
+    kept = answer_at(model, key)
     if kept.key != key or not is_of_scene(rules_of(view), target_type):
-        distances = _row_of_moves(view, sprite_type, source)
-        model.effort += count_of(view, target_type)  # so that the clock is read sooner
-        while target != NOBODY:
-            least, target = min(least, _length(view, distances, target)), next_of(view, target)
-        kept.key, kept.length = key, least
-    return float(kept.length)
+        kept.key, kept.value = key, _least_moves(view, sprite_type, source, target_type)
+    return float(kept.value)
+
+
+@outlined
+def _least_moves(view: View, sprite_type: int, source: int, target_type: int) -> float:
+    least, target = 2.0 * (level_size(view)[0] + level_size(view)[1]), first_of(view, target_type)
+    distances = _row_of_moves(view, sprite_type, source)
+    model_of(view).effort += count_of(view, target_type)  # so that the clock is read sooner
+    while target != NOBODY:
+        least, target = min(least, _length(view, distances, target)), next_of(view, target)
+    return least
 
 
 @kernel

@@ -5,13 +5,24 @@ A sprite is the handle of a visible one, or NOBODY. Every function here takes NO
 
 from typing import Annotated
 
-from hyperheur.compiling.jit import Guard, inlined, kernel
+from hyperheur.compiling.bits import scramble
+from hyperheur.compiling.jit import Guard, inlined, kernel, outlined
 from hyperheur.engine import layout
 from hyperheur.engine.events import contacts_of
 from hyperheur.engine.layout import FROM_AVATAR, MAX_HANDLES, MOVABLE, TERRAIN, Sprite
 from hyperheur.engine.pool import held, is_standing, oldest, sprite_category, sprite_of, younger
 from hyperheur.model.guards import NOBODY, CategoryNumber, Handle, TypeNumber, require_room
-from hyperheur.model.records import MAX_LIST_LENGTH, List, View, is_of_scene, model_of, rules_of, scene_name, world_of
+from hyperheur.model.records import (
+    MAX_LIST_LENGTH,
+    List,
+    View,
+    answer_at,
+    is_of_scene,
+    model_of,
+    rules_of,
+    scene_name,
+    world_of,
+)
 
 WALL = 0
 _NUMEROUS = 6
@@ -262,9 +273,20 @@ def _census_number(view: View, sprite_type: int) -> int:
     return int(census.number)
 
 
-@kernel
+@inlined
 def movable_in_cell(view: View, column: int, row: int) -> int:
     """The first type of the category MOVABLES that has a sprite with this as its nearest cell, or NOBODY."""
+    if not is_inside(view, column, row):
+        return NOBODY
+    key = scramble(scene_name(model_of(view), world_of(view)) - 1 - (row * rules_of(view).columns + column))
+    kept = answer_at(model_of(view), key)
+    if kept.key != key:
+        kept.key, kept.value = key, _find_movable(view, column, row)
+    return int(kept.value)
+
+
+@outlined
+def _find_movable(view: View, column: int, row: int) -> int:
     for index in range(model_of(view).movable_count):
         sprite_type = model_of(view).movable_types[index]
         is_movable = count_of(view, sprite_type) and not _sprite(view, first_of(view, sprite_type)).from_avatar

@@ -12,7 +12,7 @@ from hyperheur.engine.pool import sprite_of
 from hyperheur.model.distances import NO_PATH, distance_row
 from hyperheur.model.guards import NOBODY, Handle, TypeNumber
 from hyperheur.model.observe import avatar_cell, avatar_of, cell_count, cell_number, count_of, is_inside, manhattan
-from hyperheur.model.records import NEAREST_KEPT, Model, View, model_of, rules_of, world_of
+from hyperheur.model.records import Model, View, answer_at, model_of, rules_of, world_of
 
 UNREACHABLE = -1.0
 
@@ -65,10 +65,10 @@ def _kept_path_to_terrain(view: View, start: int, sprite_type: int) -> float:
     sprite = sprite_of(rules_of(view), world_of(view), start if start >= 0 else avatar_of(view))
     terrain = scramble((group.razed << 32) + (model.graph_changes << 8) + sprite_type + 1)
     key = scramble(terrain + (sprite.x << 32) + sprite.y)
-    kept = model.nearest[key & (NEAREST_KEPT - 1)]
+    kept = answer_at(model, key)
     if kept.key != key:
-        kept.key, kept.length = key, _path_to_terrain(view, start, sprite_type)
-    return float(kept.length)
+        kept.key, kept.value = key, _path_to_terrain(view, start, sprite_type)
+    return float(kept.value)
 
 
 @inlined

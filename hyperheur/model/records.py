@@ -20,7 +20,7 @@ MAX_LIST_LENGTH = 1 << 17
 MAX_DISTANCES = 1 << 23
 IMPASSABLE = 255
 MAX_MATCHED = 12
-NEAREST_KEPT = 1024
+ANSWERS_KEPT = 2048
 SCENES_INDEXED, SCENE_BYTES = 256, 8 << 20
 
 # A world as a search holds it: of the same size, but with only the fields that every agent may read.
@@ -51,6 +51,7 @@ CONTACT_STATISTICS = record(
 )
 # Memory that is filled from `next` on, and where the latest scenes lie in it.
 STORE = record(next="i8", end="i8", scenes=(record(name="i8", address="i8"), SCENES_INDEXED))
+ANSWER = record(key="i8", value="f8")
 _MATCHING = record(
     costs=("f8", (MAX_MATCHED + 1) ** 2),
     **dict.fromkeys(("row_potentials", "column_potentials", "slack"), ("f8", MAX_MATCHED + 1)),
@@ -102,7 +103,7 @@ MODEL = record(
     queue=("i4", MAX_CELLS),
     distances=("u2", MAX_DISTANCES),
     graph_changes="i8",
-    nearest=(record(key="i8", length="f8"), NEAREST_KEPT),  # the latest lengths to the nearest sprite of a type
+    answers=(ANSWER, ANSWERS_KEPT),  # the latest, to questions that a search asks again and again
     move_row_owners=("i4", MAX_CELLS),
     move_distances=("u2", MAX_DISTANCES),
     matching=_MATCHING,
@@ -117,6 +118,7 @@ MODEL = record(
 Model = Annotated[Any, record_type(MODEL)]
 SimState = Annotated[Any, record_type(SIM_STATE)]
 View = Annotated[Any, record_type(VIEW)]
+Answer = Annotated[Any, record_type(ANSWER)]
 Store = Annotated[Any, record_type(STORE)]
 List = Annotated[Any, list_type(LIST)]
 EvaluatorRecord = Annotated[Any, record_type(EVALUATOR)]
@@ -162,3 +164,9 @@ def scene_name(model: Model, world: World) -> int:
 def is_of_scene(rules: Rules, sprite_type: int) -> bool:
     """Whether its sprites are the same in all worlds with one scene."""
     return not rules.own_types & bit(sprite_type)
+
+
+@inlined
+def answer_at(model: Model, key: int) -> Answer:
+    """Where the answer to a hashed question is kept. It is there if the record has that key."""
+    return model.answers[key & (ANSWERS_KEPT - 1)]
