@@ -16,7 +16,8 @@ from hyperheur.model.records import SCENE_BYTES, Model, SimState, rules_in, scen
 from hyperheur.model.store import aligned, empty, find_scene, has_room, keep_scene, load_scene
 
 Generators = tuple[int, int]
-_SCENES_KEPT = 128  # More would fall out of the processor's cache.
+_FEWEST_SCENES, _CACHED_BYTES = 16, 1 << 17  # More would fall out of the processor's cache.
+_MOST_SCENES = 128
 
 
 @inlined
@@ -72,9 +73,10 @@ def _play_whole_tick(
     if not has_calls(model):
         return
     rules, store = rules_in(model), model.next_scenes
-    if not model.scenes_left or not has_room(store):
+    is_large = model.scenes_kept >= _FEWEST_SCENES and store.next - start_of(model.scene_memory) > _CACHED_BYTES
+    if is_large or model.scenes_kept == _MOST_SCENES or not has_room(store):
         empty(store, aligned(start_of(model.scene_memory)), SCENE_BYTES)
-        model.scenes_left = _SCENES_KEPT
+        model.scenes_kept = 0
     rules.work.footprint = store.next if rules.has_solos else 0
     call_at(model.tick, rules, world_in(child), action)
     rules.work.footprint = 0
@@ -82,6 +84,6 @@ def _play_whole_tick(
         world_in(child).scene_name = name
         if not find_scene(store, name):
             scene_key(model, child)
-            store.next, model.scenes_left = store.next + _footprint_size(model), model.scenes_left - 1
+            store.next, model.scenes_kept = store.next + _footprint_size(model), model.scenes_kept + 1
             keep_scene(model, store, child)
     count_call(model, child)

@@ -72,7 +72,7 @@ MODEL = record(
     longest_stretch="f8",  # the longest recent gap between two readings of the clock, in seconds
     effort="i8",  # a rough measure of the work since the last check-in
     scenes_named="i8",
-    scenes_left="i8",  # to be kept before `next_scenes` is emptied
+    scenes_kept="i8",  # since `next_scenes` was last emptied
     present=VIEW,
     future=VIEW,
     # Whatever reads sprites goes by these, which are the only trace of the rules' `hidden`.

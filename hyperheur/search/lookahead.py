@@ -43,14 +43,16 @@ _LOOKAHEAD = record(
     merge="?",
     mean_backup="?",
     path_weight="f8",
-    pass_number="i8",
     action_values=("f8", ACTION_COUNT),
     action_plans=("i8", ACTION_COUNT),
     passes="i8",
     totals=("f8", ACTION_COUNT),  # of the action values of those passes
     has_seen_loss="?",
     frames=(_FRAME, MAX_DEPTH + 1),
-    memo=(record(key="i8", pass_number="i8", value="f8", plan="i8"), _MEMO_SIZE),
+    # A sparse set: a pass fills `memo` from the start, so that it touches little memory and clears none.
+    memo_count="i8",
+    memo_places=("u2", _MEMO_SIZE),
+    memo=(record(key="i8", value="f8", plan="i8"), _MEMO_SIZE),
     states=(SIM_STATE, MAX_DEPTH),  # the state after each step of the branch that is being searched
 )
 LookaheadRecord = Annotated[Any, record_type(_LOOKAHEAD)]
@@ -111,14 +113,19 @@ def _open(model: Model, search: LookaheadRecord, level: int, state: SimState, ke
 
 @inlined
 def _remember(search: LookaheadRecord, key: int, value: float, plan: int) -> None:
-    memo = search.memo[key & (_MEMO_SIZE - 1)]
-    memo.key, memo.pass_number, memo.value, memo.plan = key, search.pass_number, value, plan
+    """It takes the place of any entry whose key ends in the same bits."""
+    place = search.memo_places[key & (_MEMO_SIZE - 1)]
+    if (place >= search.memo_count) | ((search.memo[place].key ^ key) & (_MEMO_SIZE - 1) != 0):
+        place = search.memo_places[key & (_MEMO_SIZE - 1)] = search.memo_count
+        search.memo_count += 1
+    memo = search.memo[place]
+    memo.key, memo.value, memo.plan = key, value, plan
 
 
 @inlined
 def _is_remembered(search: LookaheadRecord, key: int) -> bool:
-    memo = search.memo[key & (_MEMO_SIZE - 1)]
-    return memo.key == key and memo.pass_number == search.pass_number
+    place = search.memo_places[key & (_MEMO_SIZE - 1)]
+    return bool((place < search.memo_count) & (search.memo[place].key == key))
 
 
 @Entry
@@ -144,7 +151,7 @@ def look_ahead(model: Model, evaluator: EvaluatorRecord, search: LookaheadRecord
     `action_values` gets, for each first action, the best value in reach, or minus infinity if the avatar lacks it.
     When merging, all branches share one seed for each step, so that those which meet are searched once.
     """
-    search.pass_number, search.has_seen_loss = search.pass_number + 1, False
+    search.memo_count, search.has_seen_loss = 0, False
     for action in range(ACTION_COUNT):
         search.action_values[action] = -math.inf
     for level in range(search.depth):
@@ -163,12 +170,12 @@ def look_ahead(model: Model, evaluator: EvaluatorRecord, search: LookaheadRecord
             else:
                 try_action(model, child, state, frame.action, draw(model))
             # The step's seed keeps the levels apart in the memo.
-            key = state_key(model, child) ^ frame.seed if search.merge else 0
+            key = state_key(model, child) ^ frame.seed if search.merge and child.outcome == PLAYING else 0
             if child.outcome != PLAYING:
                 value = (WIN_VALUE - level * _PER_STEP) * (1 if child.outcome == WIN else -1)
                 search.has_seen_loss |= child.outcome != WIN
             elif search.merge and _is_remembered(search, key):
-                memo = search.memo[key & (_MEMO_SIZE - 1)]
+                memo = search.memo[search.memo_places[key & (_MEMO_SIZE - 1)]]
                 value, plan = memo.value, memo.plan
             elif level + 1 == search.depth:
                 value = evaluate(model, evaluator, child)
