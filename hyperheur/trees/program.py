@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Annotated, Any
 
-import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -17,7 +17,7 @@ from hyperheur.errors import HyperheurError
 from hyperheur.model.evaluator import Evaluator
 from hyperheur.model.records import LIST, View
 from hyperheur.trees.gp_types import LIST_TYPES
-from hyperheur.trees.registry import MAX_ARGUMENTS, OUTPUT_PARAMETER, VIEW_PARAMETER, Member, is_real
+from hyperheur.trees.registry import MAX_ARGUMENTS, OUTPUT_PARAMETER, VIEW_PARAMETER, Member
 from hyperheur.trees.tree import LARGEST_VALUE, MAX_NODES, Tree, is_constant
 
 MAX_LISTS = 16
@@ -52,46 +52,48 @@ class TreeEvaluator(Evaluator):
             self.load(tree)
 
     def load(self, tree: Tree) -> None:
-        machine, program = self._machine, compile_tree(tree, self._catalogue)
-        machine["instruction_count"] = len(program.instructions)
-        machine["instructions"][: len(program.instructions)] = program.instructions
-        machine["registers"][FIRST_NODE_REGISTER : FIRST_NODE_REGISTER + len(program.registers)] = program.registers
+        machine, (instructions, registers) = self._machine, _compile_tree(tree, self._catalogue)
+        machine["instruction_count"] = len(instructions)
+        machine["instructions"][: len(instructions)] = [_as_row(instruction) for instruction in instructions]
+        machine["registers"][FIRST_NODE_REGISTER : FIRST_NODE_REGISTER + len(registers)] = registers
 
 
-@dataclass(frozen=True)
-class Program:
-    """Holds addresses, so it is good only in the process that made it."""
+@dataclass(slots=True)
+class _Instruction:
+    result: int
+    fills: int = NONE
+    address: int = 0
+    shape: int = 0
+    arguments: tuple[int, ...] = (_VIEW_REGISTER,) * MAX_ARGUMENTS
+    weight: float = 1.0
+    addend: int = _ZERO_REGISTER
 
-    instructions: np.ndarray[Any, Any]
-    registers: list[float]  # one for each node; a constant's holds its value
+
+_as_row = attrgetter(*INSTRUCTION.names or ())
 
 
-def compile_tree(tree: Tree, catalogue: Mapping[str, Member]) -> Program:
-    instructions, count = np.zeros(len(tree), INSTRUCTION), 0
+def _compile_tree(tree: Tree, catalogue: Mapping[str, Member]) -> tuple[list[_Instruction], list[float]]:
+    """Also returns a register for each node; a constant's holds its value."""
+    instructions: list[_Instruction] = []
     registers: list[float] = []
     free_lists = list(range(MAX_LISTS))
 
-    def append(register: int, fills: int = NONE, address: int = 0, shape: int = 0, *arguments: int) -> None:
-        nonlocal count
-        padded = arguments + (_VIEW_REGISTER,) * (MAX_ARGUMENTS - len(arguments))
-        instructions[count] = (address, 1.0, _ZERO_REGISTER, shape, register, fills, padded)
-        count += 1
-
     def emit(node: Any, children: list[int]) -> int:
         register = FIRST_NODE_REGISTER + len(registers)
-        registers.append(node.value if is_constant(node) else 0.0)
         if is_constant(node):
+            registers.append(node.value)
             return register
+        registers.append(0.0)
         member, fills = catalogue[node.name], NONE
-        last = instructions[count - 1]
         # A first operand is worked out last, and a constant not at all.
-        if member.is_built_in and node.name == "add" and last["result"] == children[0]:
-            if last["addend"] != _ZERO_REGISTER:
-                append(children[0])
-            instructions[count - 1]["addend"] = children[1]
+        last_result = instructions[-1].result if instructions and member.is_built_in else NONE
+        if node.name == "add" and last_result == children[0]:
+            if instructions[-1].addend != _ZERO_REGISTER:
+                instructions.append(_Instruction(children[0]))
+            instructions[-1].addend = children[1]
             return children[0]
-        if member.is_built_in and node.name == "weighted" and last["result"] == children[1]:
-            last["weight"] = registers[children[0] - FIRST_NODE_REGISTER]
+        if node.name == "weighted" and last_result == children[1]:
+            instructions[-1].weight = registers[children[0] - FIRST_NODE_REGISTER]
             return children[1]
         if member.result in LIST_TYPES:
             if not free_lists:
@@ -99,15 +101,14 @@ def compile_tree(tree: Tree, catalogue: Mapping[str, Member]) -> Program:
             fills = free_lists.pop()
         given = {VIEW_PARAMETER: _VIEW_REGISTER, OUTPUT_PARAMETER: FIRST_LIST_REGISTER + fills}
         child = iter(children)
-        arguments = [given[kind] if kind in given else next(child) for kind in member.call_parameters]
-        # Below a leading 1, bit n of the shape says whether argument n is a real.
-        shape = (1 << len(arguments)) + sum(is_real(kind) << place for place, kind in enumerate(member.call_parameters))
-        append(register, fills, member.entry.address, shape, *arguments)
+        arguments = [given[kind] if isinstance(kind, str) else next(child) for kind in member.call_parameters]
+        padded = (*arguments, *(_VIEW_REGISTER,) * (MAX_ARGUMENTS - len(arguments)))
+        instructions.append(_Instruction(register, fills, member.entry.address, member.call_shape, padded))
         free_lists.extend(used - FIRST_LIST_REGISTER for used in children if used < FIRST_NODE_REGISTER)
         return register if fills == NONE else FIRST_LIST_REGISTER + fills
 
     tree.fold(emit)
-    return Program(instructions[:count], registers)
+    return instructions, registers
 
 
 @intrinsic

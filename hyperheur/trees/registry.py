@@ -63,6 +63,12 @@ class Member:
         return (VIEW_PARAMETER,) * needs_view + self.parameters
 
     @cached_property
+    def call_shape(self) -> int:
+        """Below a leading 1, bit n says whether argument n is a real."""
+        kinds = self.call_parameters
+        return (1 << len(kinds)) + sum(is_real(kind) << place for place, kind in enumerate(kinds))
+
+    @cached_property
     def entry(self) -> Entry:
         """Programs pass every argument as a whole number or a real, and take any result as a real."""
         if self.function is None:
