@@ -54,7 +54,7 @@ def _is_barred(view: View, column: int, row: int, dx: int, dy: int) -> bool:
     return False
 
 
-@template
+@template(reads="scene")
 def placed(view: View, sprite_type: SpriteType, target: SpriteType) -> float:
     """How many of a type's 16 oldest sprites share a cell with one of another type."""
     count, sprite = 0, first_of(view, sprite_type)
@@ -63,7 +63,7 @@ def placed(view: View, sprite_type: SpriteType, target: SpriteType) -> float:
     return count
 
 
-@template
+@template(reads="scene")
 def beside(view: View, sprite_type: SpriteType, other: SpriteType) -> float:
     """How many of the cells beside a type's 16 oldest sprites hold one of another type."""
     count, sprite = 0, first_of(view, sprite_type)
@@ -75,7 +75,7 @@ def beside(view: View, sprite_type: SpriteType, other: SpriteType) -> float:
     return count
 
 
-@template
+@template(reads="scene")
 def stuck(view: View, sprite_type: SpriteType, target: SpriteType) -> float:
     """How many of a type's 16 oldest sprites are on no target, and barred on both axes by obstacles or jams."""
     count, sprite = 0, first_of(view, sprite_type)
@@ -86,7 +86,7 @@ def stuck(view: View, sprite_type: SpriteType, target: SpriteType) -> float:
     return count
 
 
-@template
+@template(reads="scene")
 def moves_to_bring(view: View, sprite_type: SpriteType, target: SpriteType) -> float:
     """The moves that take each of a type's 16 oldest sprites to its nearest target, as that type is seen to move."""
     moves, sprite = 0.0, first_of(view, sprite_type)
@@ -96,13 +96,13 @@ def moves_to_bring(view: View, sprite_type: SpriteType, target: SpriteType) -> f
     return moves
 
 
-@template
+@template(reads="scene")
 def moves_to_match(view: View, sprite_type: SpriteType, target: SpriteType) -> float:
     """As moves_to_bring, but each target takes one sprite: the cheapest matching of the 12 oldest of each type."""
     return cheapest_matching(view, sprite_type, target)
 
 
-@template
+@template(reads="position")
 def path_to_unplaced(view: View, sprite_type: SpriteType, target: SpriteType) -> float:
     """The path length from the avatar to the nearest of a type's 16 oldest sprites that is on no target; or 0."""
     least, sprite = math.inf, first_of(view, sprite_type)
@@ -113,7 +113,7 @@ def path_to_unplaced(view: View, sprite_type: SpriteType, target: SpriteType) ->
     return least if least < math.inf else 0.0
 
 
-@template
+@template(reads="position")
 def path_to_push(view: View, sprite_type: SpriteType, target: SpriteType) -> float:
     """The path length to the nearest cell from which a push takes a sprite of a type nearer to a target; or 0."""
     least, sprite, (column, row) = math.inf, first_of(view, sprite_type), cell_of(view, avatar_of(view))
@@ -129,7 +129,7 @@ def path_to_push(view: View, sprite_type: SpriteType, target: SpriteType) -> flo
     return least if least < math.inf else 0.0
 
 
-@template
+@template(reads="position")
 def time_to_collision(view: View, sprite_type: SpriteType) -> float:
     """The ticks until a sprite of a type could reach the avatar by a straight move that it makes; up to 10."""
     (x, y), least, speed = position_of(view, avatar_of(view)), _FAR_OFF, speed_seen(view, sprite_type)

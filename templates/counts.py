@@ -46,7 +46,7 @@ def npc_count(view: View) -> float:
     return count_in(view, NPCS)
 
 
-@template
+@template(reads="position")
 def nearby_npcs(view: View, radius: Radius) -> float:
     """How many NPCs are at less than this Manhattan distance from the avatar."""
     nearby, npc = 0, first_in(view, NPCS)

@@ -31,7 +31,7 @@ def _centre(view: View, sprite_type: int) -> tuple[float, float]:
     return sum_x / count_of(view, sprite_type), sum_y / count_of(view, sprite_type)
 
 
-@template
+@template(reads="scene")
 def distance_between_types(view: View, one: SpriteType, other: SpriteType) -> float:
     """The Manhattan distance between the mean positions of two types; 0 if either has no sprites."""
     if not count_of(view, one) or not count_of(view, other):
@@ -40,14 +40,14 @@ def distance_between_types(view: View, one: SpriteType, other: SpriteType) -> fl
     return abs(x - other_x) + abs(y - other_y)
 
 
-@template
+@template(reads="position")
 def manhattan_distances(view: View, out: NumbersOut, reference: Object, sprites: Objects) -> None:
     """The Manhattan distance from one sprite to each of a list; empty if the one does not exist."""
     for index in range(sprites.count if reference != NOBODY else 0):
         append(out, manhattan(view, reference, int(sprites.items[index])))
 
 
-@template
+@template(reads="position")
 def distance_to(view: View, target: SpriteType) -> float:
     """The Manhattan distance from the avatar to the nearest sprite of a type; 0 if there is none."""
     least, sprite = math.inf, first_of(view, target)
@@ -56,13 +56,13 @@ def distance_to(view: View, target: SpriteType) -> float:
     return least if count_of(view, target) else 0.0
 
 
-@template
+@template(reads="position")
 def closeness(view: View, target: SpriteType) -> float:
     """1 on the nearest sprite of a type, fading with Manhattan distance; 0 if there is none."""
     return 1 / (1 + distance_to(view, target)) if count_of(view, target) else 0.0
 
 
-@template
+@template(reads="position")
 def line_of_fire(view: View, target: SpriteType) -> float:
     """How far the avatar is from the row or column of a sprite of a type; 0 if there is none."""
     (x, y), least, sprite = position_of(view, avatar_of(view)), math.inf, first_of(view, target)

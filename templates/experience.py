@@ -36,13 +36,13 @@ def visits(view: View) -> float:
     return visits_to(view, column, row)
 
 
-@template
+@template(reads="position")
 def path_to_unvisited(view: View) -> float:
     """The path length to the nearest cell where the avatar has not been; each visit makes a cell 20 steps farther."""
     return path_to_least_visited(view, _STEPS_FOR_A_VISIT)
 
 
-@template
+@template(reads="position")
 def effort_to_collect(view: View) -> float:
     """effort_to_clear, over all the types that have paid when they were touched or shot."""
     columns, rows = level_size(view)
@@ -54,7 +54,7 @@ def effort_to_collect(view: View) -> float:
     return nearest + count * (columns + rows) if count else 0.0
 
 
-@template
+@template(reads="position")
 def danger(view: View) -> float:
     """The sum of 10 / (1 + Manhattan distance) over the NPCs and movables of types that have done harm."""
     threat = 0.0

@@ -22,13 +22,13 @@ from hyperheur.plugin import (
 )
 
 
-@template
+@template(reads="position")
 def avatar(view: View) -> Object:
     """The avatar."""
     return avatar_of(view)
 
 
-@template
+@template(reads="scene")
 def oldest(view: View, sprite_type: SpriteType, rank: Rank) -> Object:
     """The n-th oldest sprite of a type, or the youngest if there are fewer."""
     sprite = first_of(view, sprite_type)
@@ -37,7 +37,7 @@ def oldest(view: View, sprite_type: SpriteType, rank: Rank) -> Object:
     return sprite
 
 
-@template
+@template(reads="position")
 def nearest(view: View, sprite_type: SpriteType, rank: Rank) -> Object:
     """The n-th nearest sprite of a type (Manhattan; older first), or the farthest if there are fewer."""
     chosen, passed = NOBODY, (-1.0, 0)
@@ -52,7 +52,7 @@ def nearest(view: View, sprite_type: SpriteType, rank: Rank) -> Object:
     return chosen
 
 
-@template
+@template(reads="scene")
 def all_of(view: View, out: ObjectsOut, sprite_type: SpriteType) -> None:
     """The sprites of a type."""
     sprite = first_of(view, sprite_type)

@@ -33,20 +33,20 @@ from hyperheur.plugin import (
 _MOST_CARRIED = 8  # each costs a pass over all the targets
 
 
-@template
+@template(reads="position")
 def path_to(view: View, target: SpriteType) -> float:
     """The path length from the avatar to the nearest sprite of a type; 0 if there is none."""
     return path_to_nearest(view, avatar_of(view), target)
 
 
-@template
+@template(reads="position")
 def effort_to_clear(view: View, target: SpriteType) -> float:
     """path_to, plus the level's width and height for each sprite of the type, so that removing one is progress."""
     columns, rows = level_size(view)
     return path_to(view, target) + count_of(view, target) * (columns + rows)
 
 
-@template
+@template(reads="scene")
 def effort_to_bring(view: View, carried: SpriteType, target: SpriteType) -> float:
     """The sum of the path lengths from each of a type's eight oldest sprites to the nearest of another type."""
     effort, sprite = 0.0, first_of(view, carried)
@@ -73,37 +73,37 @@ def _list_paths(view: View, out: NumbersOut, start: int, category: int) -> None:
         sprite = next_in(view, sprite)
 
 
-@template
+@template(reads="position")
 def paths_from_movables(view: View, out: NumbersOut, target: Object) -> None:
     """The path length between one sprite and each movable; empty if the one does not exist."""
     _list_paths(view, out, target, MOVABLES)
 
 
-@template
+@template(reads="position")
 def paths_to_npcs(view: View, out: NumbersOut) -> None:
     """The path length from the avatar to each NPC."""
     _list_paths(view, out, avatar_of(view), NPCS)
 
 
-@template
+@template(reads="position")
 def paths_to_immovables(view: View, out: NumbersOut) -> None:
     """The path length from the avatar to each immovable, walls left out."""
     _list_paths(view, out, avatar_of(view), IMMOVABLES)
 
 
-@template
+@template(reads="position")
 def paths_to_portals(view: View, out: NumbersOut) -> None:
     """The path length from the avatar to each portal."""
     _list_paths(view, out, avatar_of(view), PORTALS)
 
 
-@template
+@template(reads="position")
 def paths_to_resources(view: View, out: NumbersOut) -> None:
     """The path length from the avatar to each resource."""
     _list_paths(view, out, avatar_of(view), RESOURCES)
 
 
-@template
+@template(reads="position")
 def paths_to_movables(view: View, out: NumbersOut) -> None:
     """The path length from the avatar to each movable."""
     _list_paths(view, out, avatar_of(view), MOVABLES)

@@ -238,7 +238,9 @@ class TableBuilder:
     def _fill_solos(self) -> None:
         rules, game = self._rules, self._game
         rules["has_solos"] = len(game.types) <= 64 and not rules["kinds"]["feels_ground"].any()
-        shots = sorted(own_shots(game, set(self._placed))) if rules["has_solos"] else []
+        # Templates that go by category rely on finding the own shots in none but FROM_AVATAR.
+        unfit = {number for number, each in enumerate(game.types) if category_of(each) != layout.MOVABLE}
+        shots = sorted(own_shots(game, {*self._placed, *unfit})) if rules["has_solos"] else []
         avatars = _mask(avatar_types(game))
         rules["shot_types"], rules["own_types"] = _mask(shots), _mask(shots) | avatars
         rules["shot_interests"] = reduce(or_, rules["kinds"]["interests"][shots], 0)

@@ -50,6 +50,7 @@ def adopt_new_costs(model: Model, cells: int) -> None:
     for cell in range(cells):
         changed |= model.cell_costs[cell] ^ model.new_costs[cell]
     model.graph_changes += changed != 0
+    model.revision += 1
     for cell in range(cells if changed else 0):
         model.cell_costs[cell] = model.new_costs[cell]
         model.row_owners[cell] = model.move_row_owners[cell] = 0

@@ -20,7 +20,7 @@ MAX_LIST_LENGTH = 1 << 17
 MAX_DISTANCES = 1 << 23
 IMPASSABLE = 255
 MAX_MATCHED = 12
-ANSWERS_KEPT = 2048
+ANSWERS_KEPT, READINGS_KEPT = 2048, 256
 SCENES_INDEXED, SCENE_BYTES = 256, 8 << 20
 
 # A world as a search holds it: of the same size, but with only the fields that every agent may read.
@@ -86,6 +86,7 @@ MODEL = record(
     mobile_shots="i8",  # a bit for each place in `mobile_types` that holds one of the avatar's own shots
     is_visible=("u1", MAX_TYPES),
     # What the agent has found out.
+    revision="i8",  # grows whenever any of this may have changed
     seen=("u1", MAX_TYPES),
     contacts=(CONTACT_STATISTICS, MAX_TYPES),
     visits=("i4", MAX_CELLS),
@@ -104,6 +105,7 @@ MODEL = record(
     distances=("u2", MAX_DISTANCES),
     graph_changes="i8",
     answers=(ANSWER, ANSWERS_KEPT),  # the latest, to questions that a search asks again and again
+    readings=(ANSWER, READINGS_KEPT),  # the same for whole measures of a tree
     move_row_owners=("i4", MAX_CELLS),
     move_distances=("u2", MAX_DISTANCES),
     matching=_MATCHING,

@@ -34,6 +34,7 @@ def note_visit(model: Model, state: SimState) -> None:
     """Remember where the avatar is, and which types are in sight."""
     view = observe(model, state)
     model.visits[avatar_cell(view)] += 1
+    model.revision += 1
     model.seen[type_of(view, avatar_of(view))] = True
     for sprite_type in range(type_count(view)):
         model.seen[sprite_type] |= count_of(view, sprite_type) > 0

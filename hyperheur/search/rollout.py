@@ -223,6 +223,7 @@ def _play_on(model: Model, evaluator: EvaluatorRecord, search: LookaheadRecord, 
             player.novelty += 1 / (1 + model.visits[cell]) ** 2
         player.own_visits[cell] += 1
         model.visits[cell] += 1
+        model.revision += 1
         # Once the avatar holds something else, every cell is worth another visit.
         player.idle = 0 if state.score > score or player.visited_after[cell] != player.changes + 1 else player.idle + 1
         player.visited_after[cell] = player.changes + 1

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import Annotated, Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -16,7 +17,8 @@ from hyperheur.compiling.record_types import record, record_type
 from hyperheur.errors import HyperheurError
 from hyperheur.model.evaluator import Evaluator
 from hyperheur.model.records import LIST, View
-from hyperheur.trees.gp_types import LIST_TYPES
+from hyperheur.trees.gp_types import BOOL, LIST_TYPES, MEASURE, NUMBER
+from hyperheur.trees.readings import UNSHARED, Reading, answer_key, kept_reading, least_sharing, reading_of
 from hyperheur.trees.registry import MAX_ARGUMENTS, OUTPUT_PARAMETER, VIEW_PARAMETER, Member
 from hyperheur.trees.tree import LARGEST_VALUE, MAX_NODES, Tree, is_constant
 
@@ -27,8 +29,20 @@ _VIEW_REGISTER, _ZERO_REGISTER, FIRST_LIST_REGISTER, FIRST_NODE_REGISTER = 0, 1,
 
 # Most nodes are weights and sums, which would cost more to call than to do. So each instruction goes on to multiply its
 # result by `weight` and to add the register `addend`. One with no address starts from the last instruction's result.
+# The first instruction of a `Reading` describes it; if its value is known, the machine skips to the last.
 INSTRUCTION = record(
-    address="i8", weight="f8", addend="i2", shape="i2", result="i2", fills="i2", arguments=("i2", MAX_ARGUMENTS)
+    address="i8",
+    weight="f8",
+    question="i8",
+    types="u8",
+    addend="i2",
+    shape="i2",
+    result="i2",
+    fills="i2",
+    skips="i2",
+    sharing="i1",
+    ends_reading="?",
+    arguments=("i2", MAX_ARGUMENTS),
 )
 _MACHINE = record(
     function="i8",
@@ -67,6 +81,11 @@ class _Instruction:
     arguments: tuple[int, ...] = (_VIEW_REGISTER,) * MAX_ARGUMENTS
     weight: float = 1.0
     addend: int = _ZERO_REGISTER
+    question: int = 0
+    types: int = 0
+    skips: int = 0
+    sharing: int = UNSHARED
+    ends_reading: bool = False
 
 
 _as_row = attrgetter(*INSTRUCTION.names or ())
@@ -77,11 +96,25 @@ def _compile_tree(tree: Tree, catalogue: Mapping[str, Member]) -> tuple[list[_In
     instructions: list[_Instruction] = []
     registers: list[float] = []
     free_lists = list(range(MAX_LISTS))
+    settled: dict[int, Reading | float] = {}  # by register: constants, and the sprites and lists that are readings
+
+    def note_reading(member: Member, children: list[int], register: int) -> None:
+        arguments = [settled.pop(child) for child in children if child in settled]
+        if member.reads == "anything" or len(arguments) < len(children) or member.result in (NUMBER, BOOL):
+            return
+        reading = reading_of(member, arguments)
+        if member.result is MEASURE:
+            first, instructions[-1].ends_reading = instructions[-reading.calls], True
+            first.question, first.types, first.sharing = reading.question, reading.types, reading.sharing
+            first.skips = reading.calls - 1
+        else:
+            settled[register] = reading
 
     def emit(node: Any, children: list[int]) -> int:
         register = FIRST_NODE_REGISTER + len(registers)
         if is_constant(node):
             registers.append(node.value)
+            settled[register] = node.value
             return register
         registers.append(0.0)
         member, fills = catalogue[node.name], NONE
@@ -105,7 +138,9 @@ def _compile_tree(tree: Tree, catalogue: Mapping[str, Member]) -> tuple[list[_In
         padded = (*arguments, *(_VIEW_REGISTER,) * (MAX_ARGUMENTS - len(arguments)))
         instructions.append(_Instruction(register, fills, member.entry.address, member.call_shape, padded))
         free_lists.extend(used - FIRST_LIST_REGISTER for used in children if used < FIRST_NODE_REGISTER)
-        return register if fills == NONE else FIRST_LIST_REGISTER + fills
+        register = register if fills == NONE else FIRST_LIST_REGISTER + fills
+        note_reading(member, children, register)
+        return register
 
     tree.fold(emit)
     return instructions, registers
@@ -156,12 +191,21 @@ def _bounded(value: float) -> float:
 
 @Entry
 def _run(machine: Machine, view: View) -> float:
-    registers, value = machine.registers, 0.0
-    registers[_VIEW_REGISTER] = address_of(view)
-    for index in range(machine.instruction_count):
-        instruction = machine.instructions[index]
-        if instruction.address:
+    registers, value, index, key = machine.registers, 0.0, 0, 0
+    registers[_VIEW_REGISTER], least_shared = address_of(view), least_sharing(view)
+    while index < machine.instruction_count:
+        instruction, is_known = machine.instructions[index], False
+        if instruction.sharing >= least_shared:
+            key = answer_key(view, instruction.question, np.int64(instruction.types), instruction.sharing)
+            is_known = key != 0 and kept_reading(view, key).key == key
+        if is_known:
+            index += instruction.skips
+            instruction, value, key = machine.instructions[index], kept_reading(view, key).value, 0
+        elif instruction.address:
             value = _bounded(_call(machine, index))
+            if key and instruction.ends_reading:
+                kept = kept_reading(view, key)
+                kept.key, kept.value, key = key, value, 0
         value = _bounded(registers[instruction.addend] + _bounded(instruction.weight * value))
-        registers[instruction.result] = value
+        registers[instruction.result], index = value, index + 1
     return value

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from pathlib import Path
-from typing import Any, get_args, get_type_hints
+from typing import Any, Literal, get_args, get_type_hints, overload
 
 import numpy as np
 from numba import types
@@ -26,6 +26,7 @@ VIEW_PARAMETER, OUTPUT_PARAMETER = "view", "output"
 MAX_ARGUMENTS = 6
 _PACKAGES = ("hyperheur.templates", "hyperheur.primitives")
 _MARK = "hyperheur_member"
+Reads = Literal["scene", "position", "anything"]
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Member:
     parameters: tuple[Any, ...]  # for each, a GP type, VIEW_PARAMETER or OUTPUT_PARAMETER
     result: Any
     function: Callable[..., Any] | None = None
+    reads: Reads = "anything"
 
     @cached_property
     def arguments(self) -> tuple[Any, ...]:
@@ -111,14 +113,24 @@ class Hook:
         return self.function.__name__
 
 
-def template[Function: Callable[..., Any]](function: Function) -> Function:
-    """Declare a function that reads the game through its first parameter, `view: View`."""
-    return _declare(function, "template")
+@overload
+def template[Function: Callable[..., Any]](function: Function) -> Function: ...
+@overload
+def template[Function: Callable[..., Any]](*, reads: Reads) -> Callable[[Function], Function]: ...
+def template(function: Any = None, *, reads: Reads = "anything") -> Any:
+    """Declare a function that reads the game through its first parameter, `view: View`.
+
+    With `reads="scene"` it promises to read nothing of the avatar or its shots, unless an argument names their type.
+    With `reads="position"` it may also read where the avatar is. Searches then share its value between states.
+    """
+    if reads not in get_args(Reads):
+        raise HyperheurError(f"reads={reads!r} must be one of {', '.join(map(repr, get_args(Reads)))}")
+    return _declare(function, "template", reads) if function else partial(template, reads=reads)
 
 
 def operator[Function: Callable[..., Any]](function: Function) -> Function:
     """Declare a function of other nodes' values."""
-    return _declare(function, "operator")
+    return _declare(function, "operator", "scene")
 
 
 def fitness[Function: Callable[..., Any]](function: Function) -> Function:
@@ -180,7 +192,7 @@ def _built_in_folders() -> list[Path]:
     return [package_folder(package).resolve() for package in _PACKAGES]
 
 
-def _declare[Function: Callable[..., Any]](function: Function, role: str) -> Function:
+def _declare[Function: Callable[..., Any]](function: Function, role: str, reads: Reads) -> Function:
     refuse = partial(refusal, function)
     hints = get_type_hints(function, include_extras=True)
     declared = inspect.signature(function).parameters
@@ -206,7 +218,7 @@ def _declare[Function: Callable[..., Any]](function: Function, role: str) -> Fun
     elif result is NUMBER and (role == "template" or any(kind in LIST_TYPES for kind in parameters)):
         result = MEASURE
     summary = " ".join((inspect.getdoc(function) or "").split())
-    member = Member(function.__name__, role, summary, tuple(declared), parameters, result, function)
+    member = Member(function.__name__, role, summary, tuple(declared), parameters, result, function, reads)
     if len(member.call_parameters) > MAX_ARGUMENTS:
         raise refuse(f"has more than the limit of {MAX_ARGUMENTS} parameters; giving sprites takes one")
     setattr(function, _MARK, member)

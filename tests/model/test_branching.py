@@ -1,6 +1,8 @@
 """Branches that share the tick of a scene, and a store that shares its bytes, give what whole ticks and copies give."""
 
+import random
 from dataclasses import replace
+from itertools import batched
 from typing import Annotated, Any
 
 import pytest
@@ -18,6 +20,9 @@ from hyperheur.model.forward import PLAYING, copy, draw, evaluate, legal_actions
 from hyperheur.model.keys import state_key
 from hyperheur.model.records import ACTION_COUNT, SIM_STATE, STORE, EvaluatorRecord, Model, SimState, rules_in, world_in
 from hyperheur.model.store import OVERRUN, empty, put_away, take_out
+from hyperheur.model.survey import note_visit
+from hyperheur.trees.gp_types import MEASURE, NUMBERS, OBJECT, OBJECTS, RADIUS
+from hyperheur.trees.set_files import load_primitive_set
 from hyperheur.vgdl.effects import EFFECTS, Trait
 from hyperheur.vgdl.library import BUILT_IN, games_under
 
@@ -111,9 +116,29 @@ def compare(game, steps, formula="0"):
     return differences, 2 * (1 - (int(work["epoch"]) - epoch) / bench.model.calls)
 
 
+def shared_measures(game):
+    """A formula with every template whose value states may share, on random types."""
+    draw, terms = random.Random(len(game.type_names)), []
+    names = [f'"{name}"' for name in game.type_names]
+
+    def call(member):
+        sprite = draw.choice(["avatar", f"nearest({draw.choice(names)}, 2)", f"oldest({draw.choice(names)}, 2)"])
+        arguments = {RADIUS: "3", OBJECT: sprite, OBJECTS: f"all_of({draw.choice(names)})"}
+        listed = ", ".join(arguments.get(kind) or draw.choice(names) for kind in member.arguments)
+        return f"{member.name}({listed})" if listed else member.name
+
+    for member in load_primitive_set("default").catalogue.values():
+        if member.role == "template" and member.reads != "anything" and member.result in (MEASURE, NUMBERS):
+            terms += [call(member) if member.result is MEASURE else f"total({call(member)})" for _ in range(2)]
+    while len(terms) > 1:  # A balanced sum stays under the height limit.
+        terms = [f"({' + '.join(pair)})" for pair in batched(terms, 2, strict=False)]
+    return terms[0]
+
+
 def check_folders(*folders, steps):
     paths = [path for folder in folders for name, (path, *_) in games_under(folder).items() if name != "invest"]
-    results = {path.stem: compare(load_game(path), steps) for path in paths}
+    games = ((path.stem, load_game(path)) for path in paths)
+    results = {name: compare(game, steps, shared_measures(game)) for name, game in games}
     assert [name for name, (differences, _) in results.items() if differences] == []
     assert sum(share > 0.3 for _, share in results.values()) > len(results) / 4
 
@@ -161,6 +186,27 @@ def test_what_templates_keep_of_a_scene_holds_for_every_branch(target):
 def test_an_effect_that_is_wrongly_called_private_is_noticed(monkeypatch):
     monkeypatch.setitem(EFFECTS, "killSprite", replace(EFFECTS["killSprite"], traits=Trait.USES_A | Trait.PRIVATE))
     assert compare(make_game("wwwww\nwAtgw\nwwwww"), 10)[0]
+
+
+@pytest.mark.parametrize(("reads", "formula"), [("scene", "path_to(goal)"), ("position", "total(paths_to_shots)")])
+def test_a_template_that_reads_more_than_it_declares_is_noticed(monkeypatch, reads, formula):
+    catalogue = load_primitive_set("default").catalogue
+    for name in ("path_to", "paths_to_shots"):
+        monkeypatch.setitem(vars(catalogue[name]), "reads", reads)
+    assert compare(make_game("wwwwwwwww\nwA.....gw\nw.......w\nwwwwwwwww"), 50, formula)[0]
+
+
+@Entry
+def rises_with_a_visit(model: Model, evaluator: EvaluatorRecord, beam: Beam) -> int:
+    branch(model, beam.child, model.root, 4, 1)
+    before = evaluate(model, evaluator, beam.child)
+    note_visit(model, beam.child)
+    return evaluate(model, evaluator, beam.child) > before
+
+
+def test_a_shared_value_follows_the_levels_memory():
+    bench, beam = Bench(make_game("wwwww\nwA..w\nw...w\nw..gw\nwwwww").start(), "path_to_unvisited"), Block(BEAM)
+    assert bench.model.run(rises_with_a_visit, 10, bench.evaluator.address, beam.address)
 
 
 @Entry
