@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import Annotated, Any
 
-import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -34,7 +33,7 @@ INSTRUCTION = record(
     address="i8",
     weight="f8",
     question="i8",
-    types="u8",
+    types="i8",
     addend="i2",
     shape="i2",
     result="i2",
@@ -196,7 +195,7 @@ def _run(machine: Machine, view: View) -> float:
     while index < machine.instruction_count:
         instruction, is_known = machine.instructions[index], False
         if instruction.sharing >= least_shared:
-            key = answer_key(view, instruction.question, np.int64(instruction.types), instruction.sharing)
+            key = answer_key(view, instruction.question, instruction.types, instruction.sharing)
             is_known = key != 0 and kept_reading(view, key).key == key
         if is_known:
             index += instruction.skips

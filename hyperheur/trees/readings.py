@@ -1,6 +1,7 @@
 """Measures that the states of one scene have in common, so that a search works each out once for them all."""
 
 from collections.abc import Sequence
+from ctypes import c_int64
 from typing import NamedTuple
 
 from hyperheur.compiling.bits import scramble, wrapped_product
@@ -29,7 +30,7 @@ def reading_of(member: Member, arguments: Sequence[Reading | float]) -> Reading:
             calls, types = calls + argument.calls, types | argument.types
             sharing = min(sharing, argument.sharing)
         elif kind is SPRITE_TYPE:
-            types |= 1 << (int(argument) & 63)
+            types |= c_int64(1 << (int(argument) & 63)).value
     # As text, since numbers such as -1 and -2 hash alike.
     return Reading(hash(f"{member.entry.address} {arguments}") | 1, calls, types, sharing)
 
