@@ -5,7 +5,7 @@ from hyperheur.compiling.jit import inlined, outlined
 from hyperheur.engine.binding import run_effect
 from hyperheur.engine.cells import is_at_edge, may_touch
 from hyperheur.engine.effects.killing import is_shielded
-from hyperheur.engine.events import note_contact
+from hyperheur.engine.events import entangle, note_contact
 from hyperheur.engine.grid import first_candidate, next_candidate, relink
 from hyperheur.engine.layout import (
     MAX_EFFORT,
@@ -36,7 +36,7 @@ def _apply(rules: Rules, world: World, rule: Rule, a: Sprite, b: Sprite) -> None
         return
     x, y, w, h = a.x, a.y, a.w, a.h
     if rarely(rule.entangling & bit(a.type)):
-        rules.work.is_entangled = True
+        entangle(rules, a)
     payments = run_effect(rule.code, rules, world, rule, a, b)
     if rarely(rule.score_change):  # A timed line pays whether or not the effect's condition held.
         world.score += rule.score_change * (1 if rule.timed else payments)

@@ -30,9 +30,18 @@ def logged_events(work: Any, tick: int) -> tuple[Event, ...]:
 
 
 @inlined
+def entangle(rules: Rules, own: Sprite) -> None:
+    """Note that the avatar or one of its own shots has changed the scene."""
+    is_shot = rules.shot_types & bit(own.type) != 0
+    rules.work.shots_have_hit |= is_shot
+    rules.work.is_entangled |= not is_shot
+
+
+@inlined
 def note_contact(rules: Rules, world: World, a: Sprite, b: Sprite) -> None:
     """A world keeps only which types the avatar and its shots have met. Whole events are logged on request."""
-    rules.work.is_entangled |= rules.own_types & bit(b.type) != 0
+    if rules.own_types & bit(b.type):
+        entangle(rules, b)
     if rules.kinds[a.type].is_avatar or a.from_avatar:
         active, passive = a, b
     elif rules.kinds[b.type].is_avatar or b.from_avatar:

@@ -3,11 +3,12 @@
 Shots get new slots and ids in the same order of age, so the world plays on as it would have.
 """
 
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
-from hyperheur.compiling.intrinsics import address_of, copy_bytes, lowest_bit
+from hyperheur.compiling.bits import scramble, wrapped_product
+from hyperheur.compiling.intrinsics import address_of, copy_bytes, lowest_bit, record_at
 from hyperheur.compiling.jit import inlined
-from hyperheur.compiling.record_types import record, record_type
+from hyperheur.compiling.record_types import overlay_type, record, record_type
 from hyperheur.engine.layout import MAX_SLOTS, NONE, OWN_FIELDS, SPRITE, Rules, Sprite, World
 from hyperheur.engine.pool import append_to_group, copy_sprite, release_slot, take_slot
 
@@ -16,6 +17,9 @@ OWN_PART = record(avatar=SPRITE, fields=_FIELDS, shot_count="i8", shots=(SPRITE,
 OwnPart = Annotated[Any, record_type(OWN_PART)]
 _FIELDS_SIZE, _SHOT_SIZE = _FIELDS.itemsize, SPRITE.itemsize
 _SIZE_WITHOUT_SHOTS = OWN_PART.itemsize - MAX_SLOTS * _SHOT_SIZE
+_PLACE_AT, _HANDLE_AND_ID_AT = (cast(Any, SPRITE.fields)[name][1] for name in ("x", "handle"))
+_word_at = record_at(Annotated[Any, overlay_type(record(value="i8"))])
+_ODD = 0x2545F4914F6CDD1D
 
 
 @inlined
@@ -42,13 +46,36 @@ def load_own_part(rules: Rules, world: World, part: OwnPart) -> None:
 
 @inlined
 def copy_own_part(rules: Rules, target: World, source: World) -> None:
-    copy_sprite(target.sprites[source.avatar], source.sprites[source.avatar])
-    copy_bytes(address_of(target), address_of(source), _FIELDS_SIZE)
+    copy_avatar(target, source)
+    target.shot_at = source.shot_at
     _remove_shots(rules, target)
     shot = next_shot(rules, source, NONE)
     while shot != NONE:
         _add_shot(rules, target, source.sprites[shot])
         shot = next_shot(rules, source, shot)
+
+
+@inlined
+def copy_avatar(target: World, source: World) -> None:
+    """All of the own part but what concerns the shots."""
+    shot_at = target.shot_at
+    copy_sprite(target.sprites[source.avatar], source.sprites[source.avatar])
+    copy_bytes(address_of(target), address_of(source), _FIELDS_SIZE)
+    target.shot_at = shot_at
+
+
+@inlined
+def shots_key(rules: Rules, world: World) -> int:
+    """A hash of all that is known of the shots, but their slots and ids; 0 if there are none."""
+    key, shot = 0, next_shot(rules, world, NONE)
+    while shot != NONE:
+        sprite = world.sprites[shot]
+        key = scramble(key + world.shot_at) + sprite.type
+        for offset in range(_PLACE_AT, _SHOT_SIZE, 8):
+            if offset != _HANDLE_AND_ID_AT:
+                key = wrapped_product(key ^ (key >> 32), _ODD) ^ _word_at(address_of(sprite) + offset).value
+        shot = next_shot(rules, world, shot)
+    return key
 
 
 @inlined

@@ -3,6 +3,9 @@
 In most ticks they meet nothing but walls, and nothing looks at them. The scene then changes in the same way whatever
 the action, so a search need play it only once. That whole tick leaves a footprint. For any other action a solo moves
 just the own part, and holds if that keeps clear of the footprint and sets off no rule that would change the scene.
+
+If shots in flight hit something, the scene is still the same for all branches with those shots. A solo then moves
+only the avatar.
 """
 
 from hyperheur.compiling.intrinsics import lowest_bit, record_at
@@ -71,6 +74,8 @@ def collide_alone(rules: Rules, world: World) -> None:
     handle, shots = int(world.avatar), 0
     while handle != NONE and not rules.work.is_entangled:
         _collide_with_terrain(rules, world, world.sprites[handle])
+        if rules.work.leaves_shots:
+            return
         handle, shots = next_shot(rules, world, handle if shots else NONE), shots + 1
         rules.work.is_entangled |= shots > MOST_SHOTS
 

@@ -22,7 +22,7 @@ def tick(rules: Rules, world: World, action: int) -> None:
         work.is_entangled = True
         return
     work.is_entangled = not work.footprint  # With nobody to tell, there is no need to find out.
-    work.counts_changed = False
+    work.counts_changed = work.shots_have_hit = False
     avatar = world.sprites[world.avatar]
     kind = rules.kinds[avatar.type]
     world.action = action if kind.actions >> action & 1 and not avatar.dead else NIL
@@ -34,13 +34,15 @@ def tick(rules: Rules, world: World, action: int) -> None:
         work.is_steering = False
         locate(rules, avatar)
     has_shot = world.next_id != first_new_id
-    _update_npcs(rules, world)
+    if not work.leaves_shots:
+        _update_npcs(rules, world)
     if work.is_solo:
         collide_alone(rules, world)
         if work.kills:
             clean_up(rules, world)
     else:
         _play_scene(rules, world, avatar)
+    work.is_entangled |= has_shot & (work.shots_have_hit | work.leaves_shots)
     has_moved = (avatar.x, avatar.y, avatar.facing_x, avatar.facing_y) != stance
     if has_shot if world.action == USE else has_moved and world.action != NIL:
         world.last_success = world.action

@@ -8,7 +8,7 @@ from hyperheur.compiling.intrinsics import call_at, start_of
 from hyperheur.compiling.jit import inlined, kernel
 from hyperheur.engine.copying import world_at
 from hyperheur.engine.java_random import seeded_generators
-from hyperheur.engine.own_part import copy_own_part, load_own_part, save_own_part
+from hyperheur.engine.own_part import copy_avatar, copy_own_part, load_own_part, save_own_part, shots_key
 from hyperheur.engine.solo import footprint_size
 from hyperheur.model.forward import copy, count_call, has_calls
 from hyperheur.model.keys import scene_key
@@ -37,10 +37,24 @@ def _branch(model: Model, child: SimState, parent: SimState, action: int, genera
     # A scene that follows by itself is named after the last one and the generators.
     name = scramble(scene_name(model, world_in(parent)) ^ generators[0] ^ scramble(generators[1]))
     scene = find_scene(model.next_scenes, name)
-    if scene and has_calls(model) and _play_solo(model, child, parent, action, scene):
+    if scene and has_calls(model) and _play_solo(model, child, parent, action, scene, False):
         count_call(model, child)
     else:
-        _play_whole_tick(model, child, parent, action, generators, name)
+        _branch_with_shots(model, child, parent, action, generators, name)
+
+
+@kernel
+def _branch_with_shots(
+    model: Model, child: SimState, parent: SimState, action: int, generators: Generators, name: int
+) -> None:
+    """A scene that shots have hit is named after them too."""
+    shots = shots_key(rules_in(model), world_in(parent))
+    hit_name = scramble(name + shots)
+    scene = find_scene(model.next_scenes, hit_name) if shots else 0
+    if scene and has_calls(model) and _play_solo(model, child, parent, action, scene, True):
+        count_call(model, child)
+    else:
+        _play_whole_tick(model, child, parent, action, generators, name, hit_name)
 
 
 @inlined
@@ -49,24 +63,27 @@ def _footprint_size(model: Model) -> int:
 
 
 @inlined
-def _play_solo(model: Model, child: SimState, parent: SimState, action: int, scene: int) -> bool:
+def _play_solo(model: Model, child: SimState, parent: SimState, action: int, scene: int, is_hit: bool) -> bool:
     """Returns whether it holds. It is played in the parent, whose own part is then put back."""
     rules, before, after = rules_in(model), world_in(parent), world_in(child)
     save_own_part(rules, model.before_solo, before)
-    rules.work.is_solo, rules.work.footprint = True, scene - _footprint_size(model)
+    rules.work.is_solo, rules.work.leaves_shots, rules.work.footprint = True, is_hit, scene - _footprint_size(model)
     call_at(model.tick, rules, before, action)
-    rules.work.is_solo, rules.work.footprint = False, 0
+    rules.work.is_solo, rules.work.leaves_shots, rules.work.footprint = False, False, 0
     if not rules.work.is_entangled:
         load_scene(model, child, scene)
-        copy_own_part(rules, after, before)
+        if is_hit:  # All states with this scene have the same shots.
+            copy_avatar(after, before)
+        else:
+            copy_own_part(rules, after, before)
         after.random, after.spare_random = world_at(scene).random, world_at(scene).spare_random
     load_own_part(rules, before, model.before_solo)
     return not rules.work.is_entangled
 
 
-@kernel
+@inlined
 def _play_whole_tick(
-    model: Model, child: SimState, parent: SimState, action: int, generators: Generators, name: int
+    model: Model, child: SimState, parent: SimState, action: int, generators: Generators, name: int, hit_name: int
 ) -> None:
     copy(model, child, parent)
     world_in(child).random, world_in(child).spare_random = generators
@@ -81,8 +98,8 @@ def _play_whole_tick(
     call_at(model.tick, rules, world_in(child), action)
     rules.work.footprint = 0
     if not rules.work.is_entangled:
-        world_in(child).scene_name = name
-        if not find_scene(store, name):
+        world_in(child).scene_name = hit_name if rules.work.shots_have_hit else name
+        if not find_scene(store, world_in(child).scene_name):
             scene_key(model, child)
             store.next, model.scenes_kept = store.next + _footprint_size(model), model.scenes_kept + 1
             keep_scene(model, store, child)
