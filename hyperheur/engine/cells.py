@@ -48,15 +48,21 @@ def cell_span(rules: Rules, sprite: Sprite, dx: int, dy: int) -> Span:
     top, bottom = sprite.y + min(dy, 0), sprite.y + sprite.h - 1 + max(dy, 0)
     lie = 0
     if (left | top | (rules.last_x - right) | (rules.last_y - bottom)) < 0:
-        lie = IS_AT_EDGE | IS_OFF_SCREEN * ((right | bottom | (rules.last_x - left) | (rules.last_y - top)) < 0)
-        left, right = min(max(left, -1), rules.last_x + 1), min(max(right, -1), rules.last_x + 1)
-        top, bottom = min(max(top, -1), rules.last_y + 1), min(max(bottom, -1), rules.last_y + 1)
+        left, right, top, bottom, lie = _into_the_ring(rules, left, right, top, bottom)
     # A sprite with no area still has a cell.
     first, second, third, last, _ = _span_between(rules, left, max(left, right), top, max(top, bottom))
     lie |= IS_FLAT * (min(sprite.w, sprite.h) <= 0) | IS_LARGE * (
         (second - first > 1) | (third - first > rules.columns + 2)
     )
     return first, second, third, last, lie
+
+
+@inlined
+def _into_the_ring(rules: Rules, left: int, right: int, top: int, bottom: int) -> tuple[int, int, int, int, int]:
+    """The sides of a rectangle that crosses the screen's edge, each at most a pixel beyond it; and how it lies."""
+    lie = IS_AT_EDGE | IS_OFF_SCREEN * ((right | bottom | (rules.last_x - left) | (rules.last_y - top)) < 0)
+    left, right = min(max(left, -1), rules.last_x + 1), min(max(right, -1), rules.last_x + 1)
+    return left, right, min(max(top, -1), rules.last_y + 1), min(max(bottom, -1), rules.last_y + 1), lie
 
 
 @inlined
@@ -71,11 +77,14 @@ def _span_between(rules: Rules, left: int, right: int, top: int, bottom: int) ->
 def locate(rules: Rules, sprite: Sprite) -> None:
     """Whatever makes or moves a sprite must call this, before anything reads its span."""
     x, y, across, down = sprite.x, sprite.y, sprite.w - 1, sprite.h - 1
-    fits_a_cell = _is_below(across, rules.block) and _is_below(down, rules.block)
-    if fits_a_cell and _is_below(x, rules.last_x + 1 - across) and _is_below(y, rules.last_y + 1 - down):
+    if not (_is_below(across, rules.block) and _is_below(down, rules.block)):
+        _locate_any_size(rules, sprite)
+    elif _is_below(x, rules.last_x + 1 - across) and _is_below(y, rules.last_y + 1 - down):
         _set_span(sprite, _span_between(rules, x, x + across, y, y + down))
     else:
-        _locate_anywhere(rules, sprite)
+        left, right, top, bottom, lie = _into_the_ring(rules, x, x + across, y, y + down)
+        _set_span(sprite, _span_between(rules, left, right, top, bottom))
+        sprite.lie = lie
 
 
 @inlined
@@ -85,7 +94,7 @@ def _is_below(number: int, bound: int) -> bool:
 
 
 @outlined
-def _locate_anywhere(rules: Rules, sprite: Sprite) -> None:
+def _locate_any_size(rules: Rules, sprite: Sprite) -> None:
     _set_span(sprite, cell_span(rules, sprite, 0, 0))
 
 
