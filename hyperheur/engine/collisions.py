@@ -115,10 +115,9 @@ def _run_pair_in_general(rules: Rules, world: World, pair: Interaction) -> None:
 @inlined
 def _run_pair(rules: Rules, world: World, pair: Interaction, may_be_unusual: bool) -> None:
     """Where a caller passes False, the code for unusual pairs is compiled away."""
-    first_new_id, index = world.next_id, int(pair.firsts.start)
+    first_new_id, index, sprite_type = world.next_id, int(pair.firsts.start), int(pair.first_of_firsts)
     forget_partners(rules)
     while usually(index < pair.firsts.stop):
-        sprite_type, index = rules.listed[index], index + 1
         if rarely(rules.work.terrain_met & bit(sprite_type)) or (may_be_unusual and pair.scans_terrain):
             _collide_terrain(rules, world, pair, sprite_type, first_new_id)
         handle = first_candidate(rules, world, sprite_type)
@@ -130,6 +129,7 @@ def _run_pair(rules: Rules, world: World, pair: Interaction, may_be_unusual: boo
             elif usually(not a.doomed) and may_touch(rules, a, sprite_type, pair.second_mask):
                 collide(rules, world, pair, a, first_new_id, False)
             handle = next_candidate(rules, a, sprite_type)
+        index, sprite_type = index + 1, rules.listed[index + 1]
 
 
 @outlined

@@ -58,10 +58,10 @@ def _note_links(rules: Rules, sprite_type: int, met: int, at_edge: bool) -> None
 
 
 @inlined
-def _reach(rules: Rules, sprite: Sprite, meets_crowd: bool) -> Span:
-    """The cells to link a sprite in. Stepping back is common, so one that meets a crowd keeps its way back too."""
+def _reach(rules: Rules, sprite: Sprite, keeps_way_back: bool) -> Span:
+    """The cells to link a sprite in. One that may step back into a crowd keeps its way back too, to save a survey."""
     dx, dy, most = sprite.last_x - sprite.x, sprite.last_y - sprite.y, rules.block
-    if usually(not dx | dy) or not meets_crowd:
+    if usually(not keeps_way_back) or usually(not dx | dy):
         return span_of(sprite)
     return cell_span(rules, sprite, min(max(dx, -most), most), min(max(dy, -most), most))
 
@@ -96,7 +96,7 @@ def _stays_aloof(rules: Rules, sprite: Sprite) -> bool:
 @inlined
 def _link_afresh(rules: Rules, world: World, sprite: Sprite) -> None:
     work, crowds = rules.work, rules.work.crowds & rules.kinds[sprite.type].interests
-    span = _reach(rules, sprite, crowds != 0)
+    span = _reach(rules, sprite, rules.kinds[sprite.type].may_step_back & (crowds != 0))
     crowds = _to_survey(rules, crowds, sprite.type, span)
     _note_links(rules, sprite.type, link(rules, world, sprite.handle, sprite.type, span), span[4] & IS_AT_EDGE != 0)
     if not crowds & bit(sprite.type):  # No survey will put it on its own type's shortlist.
@@ -163,13 +163,14 @@ def _choose_crowds(rules: Rules, world: World) -> int:
 @inlined
 def _link_group(rules: Rules, world: World, sprite_type: int, was_crowd: bool) -> None:
     interests, handle = rules.kinds[sprite_type].interests, world.groups[sprite_type].head
-    met, at_edge, meets_crowd = 0, False, interests & rules.work.crowds != 0
+    met, at_edge = 0, False
+    keeps_way_back = rules.kinds[sprite_type].may_step_back & (interests & rules.work.crowds != 0)
     while handle != NONE:
         sprite = world.sprites[handle]
         if not interests:
             at_edge |= is_at_edge(sprite)
         elif not (was_crowd and is_linked(rules, handle)):
-            span = _reach(rules, sprite, meets_crowd)
+            span = _reach(rules, sprite, keeps_way_back)
             at_edge |= span[4] & IS_AT_EDGE != 0
             met |= link(rules, world, handle, sprite_type, span)
         handle = sprite.next

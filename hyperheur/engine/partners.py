@@ -132,8 +132,10 @@ def _search_cell(
 ) -> int:
     """The list so far ends at `stop`; returns its new end."""
     types, number = rules.masks[cell].types & pair.second_mask, END
+    if usually(types == bit(pair.second)):  # The processor can then fetch the link without waiting for the mask.
+        number, types = first_link(rules, pair.second, cell), 0
     while types | number:
-        if usually(number == END):
+        if number == END:
             number, types = first_link(rules, lowest_bit(types), cell), types & (types - 1)
         handle, number = rules.links[number].handle, rules.links[number].next
         b = sprite_of(rules, world, handle)

@@ -183,6 +183,7 @@ class TableBuilder:
     def _fill_interaction(self, record: Any, first: int, second: int, rule: Rule) -> None:
         record["first"], record["second"], record["rule"] = first, second, self._rule_numbers[rule]
         record["firsts"], record["is_unusual"] = self._members[first], rule.values["inBatch"]
+        record["first_of_firsts"] = self._rules["listed"][record["firsts"]["start"]]
         record["first_mask"], record["second_mask"] = _mask(self._family(first)), _mask(self._family(second))
 
     def _fill_edges(self) -> None:
@@ -198,6 +199,8 @@ class TableBuilder:
         for number, (first, second, rule) in enumerate(self._pairs):
             self._fill_interaction(rules["pairs"][number], first, second, rule)
             numbers_by_names[first, second].append(number)
+            if rule.declaration.name in ("stepBack", "undoAll"):
+                rules["kinds"]["may_step_back"][list(self._family(first))] = True
 
         stacked, players = self._terrain.stacked_types(), avatar_types(self._game) | made_by_avatars(self._game)
         for (first, second), numbers in numbers_by_names.items():
