@@ -82,6 +82,7 @@ def by_cells(base: hyperheur.Game, scale: int) -> Iterator[Case]:
         for _ in range(TICKS):
             environment.step(0)
 
+    gym_episode()  # so that it does not compile while it is timed
     yield "check, load_game", f"check {name}", partial(hyperheur.load_game, name)
     yield "check --export", f"check {name} --export out/levels.png", None
     yield "solve", f"solve {name} --calls {SOLVING_CALLS}", lambda: list(hyperheur.solve(name, calls=SOLVING_CALLS))

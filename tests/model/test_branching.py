@@ -174,6 +174,27 @@ def test_walking_and_shooting_beside_a_bat_seldom_needs_a_whole_tick():
     assert share > 0.9
 
 
+def test_branches_share_the_scene_that_their_shot_has_hit():
+    rules = """
+        BasicGame
+            SpriteSet
+                avatar > FlakAvatar stype=dart
+                dart > Missile orientation=UP singleton=True
+                leaf > Immovable
+            LevelMapping
+                l > leaf
+            InteractionSet
+                avatar EOS > stepBack
+                dart EOS > killSprite
+                leaf dart > killSprite scoreChange=1
+            TerminationSet
+                Timeout limit=100 win=True
+    """
+    differences, share = compare(make_game("\n".join(["l" * 9] * 20 + ["    A    "]), rules), 40)
+    assert not differences
+    assert share > 0.85
+
+
 @pytest.mark.parametrize("target", ["bat", "dart", "avatar"])
 def test_what_templates_keep_of_a_scene_holds_for_every_branch(target):
     level = "wwwwwwwwwwww\nwA.........w\nw..o.......w\nwwww.wwwwwww\nwbbbbbbbb.gw\nw.o........w\nwwwwwwwwwwww"

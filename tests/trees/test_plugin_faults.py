@@ -79,3 +79,10 @@ def test_a_lists_items_end_at_its_count():
 def test_unseeded_draws_are_refused(head):
     with pytest.raises(HyperheurError, match="'mine' cannot draw random numbers"):
         load_primitive_set(plug_in(f"{head}\n{TEMPLATE}", f"return {'np.' * ('np' in head)}random.random()"))
+
+
+def test_a_template_may_declare_what_it_reads():
+    head = TEMPLATE.replace("@template", '@template(reads="scene")')
+    assert value_of("mine", make_game(LEVEL).start(), plug_in(head, "return count_in(view, NPCS)")) == 2
+    with pytest.raises(HyperheurError, match="reads='walls' must be one of 'scene', 'position', 'anything'"):
+        load_primitive_set(plug_in(head.replace("scene", "walls"), "return 1.0"))
