@@ -9,6 +9,7 @@ lazy from rich.console import Console
 
 from hyperheur.cli import options, viewing_options
 from hyperheur.errors import HyperheurError
+from hyperheur.runs.garbage import rare_garbage_collections
 lazy from hyperheur.agents.human import BUDGET, HUMAN, HumanAgent, HumanSettings
 lazy from hyperheur.runs.play import play
 lazy from hyperheur.runs.reuse import is_on_disk
@@ -44,6 +45,7 @@ lazy from hyperheur.views.terminal.watchers import JSONWatcher, LineWatcher, Liv
 @options.games
 @click.option("--out", metavar="DIR", default="runs", show_default=True, help="Each run gets a new folder in here.")
 @options.as_json
+@rare_garbage_collections()
 def command(game: str, levels: tuple[str, ...], as_json: bool, **choices: Any) -> None:
     """Play a game while GP learns how to.
 

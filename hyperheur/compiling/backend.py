@@ -2,6 +2,7 @@
 
 import dis
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any
 
 import llvmlite.binding as llvm
@@ -25,6 +26,34 @@ def lower_kernel(function: Callable[..., Any], signature: Any, inline: bool, is_
 
     class LinkOnlyLibrary(parts.JITCodeLibrary):  # type: ignore[name-defined]
         """Holds a kernel's IR for entries to link. Numba would also optimise and assemble it, callees and all."""
+
+        def __init__(self, *arguments: Any) -> None:
+            super().__init__(*arguments)
+            self.callees: dict[Any, None] = {}  # all kernels that it reaches, each after those that call it
+
+        def add_linking_library(self, library: Any) -> None:
+            # Numba would copy a kernel into each caller, and that into each of its own callers.
+            if not hasattr(library, "callees"):
+                super().add_linking_library(library)
+                return
+            for callee in (library, *library.callees):
+                self.callees.pop(callee, None)
+                self.callees[callee] = None
+
+        def own_module(self) -> Any:
+            return super()._get_module_for_linking()
+
+        def _get_module_for_linking(self) -> Any:
+            whole = self.own_module().clone()
+            for callee in self.callees:  # The linker takes only what is called already.
+                whole.link_in(callee.own_module(), preserve=True)
+            return whole
+
+        def _optimize_functions(self, module: Any) -> None:
+            # Numba would also build a pipeline of passes for each function that is only declared.
+            defined = [function for function in module.functions if not function.is_declaration]
+            module.data_layout = self._codegen._data_layout
+            super()._optimize_functions(SimpleNamespace(functions=defined))
 
         def _optimize_final_module(self) -> None:
             pass

@@ -13,6 +13,8 @@ HOOKS = {
     "link-only kernels": (
         "numba.core.codegen:JITCodeLibrary",
         "numba.core.codegen:JITCodeLibrary._optimize_final_module",
+        "numba.core.codegen:JITCodeLibrary._optimize_functions",
+        "numba.core.codegen:JITCodeLibrary._get_module_for_linking",
         "numba.core.codegen:JITCodeLibrary._finalize_final_module",
         "numba.core.compiler:Compiler",
         "numba.core.compiler:Flags",

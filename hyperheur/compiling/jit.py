@@ -133,11 +133,11 @@ class Entry:
         self.signature = signature or signature_of(function)
 
     @staticmethod
-    def load_beside(*owners: type) -> None:
+    def load_beside(*owners: type, but: Entry | None = None) -> None:
         """Load every entry that the modules of these classes define or import."""
         for owner in owners:
             for value in list(vars(inspect.getmodule(owner)).values()):
-                if isinstance(value, Entry):
+                if isinstance(value, Entry) and value is not but:
                     value.load()
 
     @cached_property

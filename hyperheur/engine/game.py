@@ -110,9 +110,9 @@ class Game:
         self._planes = np.zeros((self.rows, self.columns, len(self.type_names)), np.uint8)
         self._planes_address = self._planes.ctypes.data
         self._lock = threading.Lock()  # held from a call until its result has been read from the scratch blocks
+        self._tick, self._advance = tick.address, advance_packed.call
         for entry in (controlled_type, list_sprites, list_holdings, log_events, reseed_packed):
             entry.load()  # An agent's clock may be running when they are first called.
-        self._tick, self._advance = tick.address, advance_packed.call
 
         classes = {n: kind.sprite_class for n, kind in enumerate(self.description.types) if kind.sprite_class}
         self._actions = {n: (*(each.actions or ()), Action.NIL) for n, each in classes.items()} | {layout.NONE: ()}

@@ -15,7 +15,11 @@ from hyperheur.agents.placement import usable_cores
 from hyperheur.agents.policy import AgentKind
 from hyperheur.compiling.cache import on_compiling
 from hyperheur.compiling.jit import Entry
+from hyperheur.engine.game import Game
+from hyperheur.engine.tick import tick
+from hyperheur.model.forward_model import ForwardModel
 from hyperheur.search.rollout import RolloutPlayer
+from hyperheur.trees.program import TreeEvaluator
 from hyperheur.trees.set_files import load_primitive_set
 
 
@@ -53,6 +57,7 @@ def _help(agent: str) -> None:
     if kind.gp_prefix is not None:
         Entry.load_beside(RolloutPlayer)
         load_primitive_set(kind.defaults.get("primitives", "default")).compile_members()
+    Entry.load_beside(ForwardModel, TreeEvaluator, Game, but=tick)
     for each in (kind, *AGENTS.values()):  # Any time that is left spares later commands a wait.
         Entry.load_beside(*reversed(_searches_of(each)))
 
