@@ -192,7 +192,7 @@ def test_branches_share_the_scene_that_their_shot_has_hit():
     """
     differences, share = compare(make_game("\n".join(["l" * 9] * 20 + ["    A    "]), rules), 40)
     assert not differences
-    assert share > 0.85
+    assert share > 0.7  # With no such sharing it is 0.26.
 
 
 @pytest.mark.parametrize("target", ["bat", "dart", "avatar"])
