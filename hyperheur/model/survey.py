@@ -29,12 +29,17 @@ _STEPS_OF_A_MOVE, _STEPS_OF_A_SHOT = 3, 8
 _LEARNING_RATE = 0.25
 
 
+@inlined
+def count_visit(model: Model, cell: int) -> None:
+    model.visits[cell] += 1
+    model.revision += 1
+
+
 @kernel
 def note_visit(model: Model, state: SimState) -> None:
     """Remember where the avatar is, and which types are in sight."""
     view = observe(model, state)
-    model.visits[avatar_cell(view)] += 1
-    model.revision += 1
+    count_visit(model, avatar_cell(view))
     model.seen[type_of(view, avatar_of(view))] = True
     for sprite_type in range(type_count(view)):
         model.seen[sprite_type] |= count_of(view, sprite_type) > 0

@@ -38,7 +38,7 @@ from hyperheur.model.observe import (
     type_count,
 )
 from hyperheur.model.records import ACTION_COUNT, SIM_STATE, EvaluatorRecord, Model, SimState
-from hyperheur.model.survey import survey
+from hyperheur.model.survey import count_visit, survey
 from hyperheur.search.lookahead import Lookahead, LookaheadRecord, LookaheadSettings, best_action, look_ahead
 from hyperheur.search.rollout_result import Rollout
 from hyperheur.vgdl.limits import MAX_CELLS
@@ -222,8 +222,7 @@ def _play_on(model: Model, evaluator: EvaluatorRecord, search: LookaheadRecord, 
         if not player.own_visits[cell]:
             player.novelty += 1 / (1 + model.visits[cell]) ** 2
         player.own_visits[cell] += 1
-        model.visits[cell] += 1
-        model.revision += 1
+        count_visit(model, cell)
         # Once the avatar holds something else, every cell is worth another visit.
         player.idle = 0 if state.score > score or player.visited_after[cell] != player.changes + 1 else player.idle + 1
         player.visited_after[cell] = player.changes + 1
